@@ -1,0 +1,1 @@
+"""Data: the paper's regions and cases, and the standard lattices."""

@@ -1,0 +1,1 @@
+"""Finds and checks computer-assisted proofs about the Potts model."""

@@ -1,0 +1,1 @@
+"""Trusted: the certificate format, the proof rules and their replay."""

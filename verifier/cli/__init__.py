@@ -1,0 +1,1 @@
+"""The `potts` command. Handlers import the numerical libraries, so that `--help` does not."""

@@ -1,0 +1,1 @@
+"""Trusted: lattices, regions, boundary classes and their weights."""

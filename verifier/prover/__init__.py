@@ -1,0 +1,1 @@
+"""Untrusted: finds the proofs that the checker replays."""
