@@ -34,5 +34,5 @@ def read_text(path: str | Path) -> str:
 def lines(text: str, place: str) -> Iterator[tuple[str, str]]:
     """Each line that says something, with its place. `#` draws cells, so a comment starts with `//`."""
     for number, line in enumerate(text.splitlines(), 1):
-        if content := line.partition("//")[0].strip():
+        if content := line.partition("//")[0].rstrip():
             yield f"{place}, line {number}", content
