@@ -3,13 +3,14 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from verifier.ferromagnet.certified import Json, spelled
 from verifier.files import write_file
 from verifier.model.errors import Malformed
-from verifier.model.numbers import Number
+from verifier.model.numbers import Number, rational
 from verifier.model.text import lines, read_text
 
 Rows = Sequence[Sequence[Number]]
@@ -27,6 +28,12 @@ def cells(text: str, place: str) -> Iterator[tuple[str, list[str]]]:
             yield where, row
 
 
+def entry(cell: str, place: str) -> str:
+    """NumPy and spreadsheets write exponents, as in 2.5e+00."""
+    match = re.fullmatch(r"([0-9.+-]+)[eE]([+-]?[0-9]{1,3})", cell)
+    return spelled(rational(match[1], place) * Fraction(10) ** int(match[2]) if match else cell, place)
+
+
 def read_matrix(source: str | Path) -> list[list[str]]:
     """From `[[6,2],[2,5]]`, or from a file that holds that, or one row to a line."""
     inline = isinstance(source, str) and source.lstrip().startswith("[")
@@ -34,14 +41,14 @@ def read_matrix(source: str | Path) -> list[list[str]]:
     if "[" in text:
         text = re.sub(r"\[([^][]*)\]", lambda row: " ".join(row[1].split()) + "\n", text)
         text = text.replace("[", "").replace("]", "")
-    rows = [[spelled(cell, where) for cell in row] for where, row in cells(text, place)]
+    rows = [[entry(cell, where) for cell in row] for where, row in cells(text, place)]
     if not rows:
         raise Malformed(f"{place}: no numbers found; write one row of the matrix to a line")
     return rows
 
 
 def matrix_data(rows: Rows) -> list[list[str]]:
-    return [[spelled(entry, "matrix") for entry in row] for row in rows]
+    return [[spelled(value, "matrix") for value in row] for row in rows]
 
 
 def read_graph(path: str | Path) -> NxGraph:

@@ -10,7 +10,7 @@ from verifier.checker.ferro.matrix import MAX_SPINS
 from verifier.checker.ferro.phases import limit_work
 from verifier.checker.ferro.reals import MAX_DIGITS
 from verifier.checker.ferro.swendsen_wang import is_torpid
-from verifier.checker.ferro.thresholds import NAMES
+from verifier.checker.ferro.thresholds import NAMES, above_B_o
 from verifier.ferromagnet.certified import (
     DIGITS,
     Certified,
@@ -23,7 +23,7 @@ from verifier.ferromagnet.certified import (
     spelled,
 )
 from verifier.ferromagnet.roots import Roots
-from verifier.model.errors import Malformed
+from verifier.model.errors import Malformed, Rejected
 from verifier.model.numbers import Number, rational
 
 SPELLINGS = {spelling: name for name in NAMES for spelling in (name.lower(), name.lower().replace("_", ""))}
@@ -51,13 +51,20 @@ def thresholds(q: int, degree: int, digits: int = DIGITS) -> Certified:
     )
 
 
-def at_point(kind: str, q: int, degree: int, B: Number, digits: int, **more: object) -> Certified:
+def at_point(
+    kind: str, q: int, degree: int, B: Number, digits: int, spare: int = 0, **more: object
+) -> Certified:
     """Any claim whose witnesses are those of the phase diagram at B."""
     name = activity(B)
     claim = arguments(kind, q=q, degree=degree, B=name, digits=digits, **more)
     inputs.colours(claim["q"], inputs.MAX_Q_AT_B), inputs.degree(claim["degree"], inputs.MAX_DEGREE_AT_B)
     claim["digits"].integer(1, MAX_DIGITS)
     value: fmpq | str = name if name in NAMES else inputs.activity(claim["B"])
+    if kind in ("hardness", "gadget") and not (
+        above_B_o(q, degree, value) if isinstance(value, fmpq) else name == "B_rc"
+    ):
+        limit = thresholds(q, degree).figures["B_o"]
+        raise Rejected(f"B: the reduction needs B > B_o, and {limit.of('B_o')}")
 
     def witnesses(guard: int) -> Json:
         roots = Roots(q, degree, digits + guard, guard)
@@ -65,7 +72,7 @@ def at_point(kind: str, q: int, degree: int, B: Number, digits: int, **more: obj
         return roots.fixpoints(value)
 
     # A long B may be that close to a threshold.
-    return certify_finely(claim, witnesses, spare_digits(q, degree) + len(name.partition("/")[0]))
+    return certify_finely(claim, witnesses, spare + spare_digits(q, degree) + len(name.partition("/")[0]))
 
 
 def phases(q: int, degree: int, B: Number, digits: int = DIGITS) -> Certified:

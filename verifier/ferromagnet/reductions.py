@@ -7,11 +7,11 @@ from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
 from verifier.checker.ferro.graphs import Graph, read_graph
 from verifier.checker.ferro.reductions import (
-    above_B_o,
     build_gadget,
     colouring_count,
     compose,
     gadget_shape,
+    is_hard,
     subdivide,
 )
 from verifier.ferromagnet.certified import DIGITS, Certified, Json, arguments, certify, least
@@ -60,8 +60,10 @@ def gadget(
         for matching in matchings:
             source.shuffle(matching)
     shape = {"n": n, "k": k, "depth": depth, "matchings": matchings}
+    # Z_H(B*) is wanted to a number of places, however large it is.
+    spare = count * (H["vertices"] * len(str(q)) + len(H["edges"]) * len(str(B)))
     joins = [[a, k + b] for a, b in slots]
-    return at_point("gadget", q, degree, B, digits, gadget=shape, graph=H, joins=joins, count=count)
+    return at_point("gadget", q, degree, B, digits, spare, gadget=shape, graph=H, joins=joins, count=count)
 
 
 def multigraph(graph: Graph, sides: list[int]) -> NxGraph:
@@ -87,7 +89,7 @@ def colourings(k: int, degree: int | None = None) -> Certified:
     """The least Δ from which the reduction shows k-colourings hard, and whether this degree is one."""
     claim = arguments("colourings", k=k, degree=degree)
     colouring_count(claim["k"])
-    return certify(claim, {"least_degree": least(lambda n: above_B_o(k, n))})
+    return certify(claim, {"least_degree": least(lambda n: is_hard(k, n))})
 
 
 def subdivision(k: int, graph: NxGraph) -> Certified:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from verifier.checker.document import Node
-from verifier.checker.ferro.reals import Real
+from verifier.checker.ferro.reals import Real, is_exact
 
 MAX_VERTICES = 10**6
 MAX_STEPS = 6 * 10**6
@@ -90,7 +90,8 @@ def sweep(
         following: dict[Pattern, Real] = defaultdict(int)
         for state, total in layer.items():
             k = max(state, default=-1) + 1
-            budget.spend(min(k + 1, q) * (3 + len(ready) + len(front) // 4))
+            bits = total.height_bits() if is_exact(total) else ctx.prec
+            budget.spend(min(k + 1, q) * (3 + len(ready) + len(front) // 4) * (1 + bits // 2000))
             for colour in range(min(k + 1, q)):
                 colours, weight = (*state, colour), total * (q - k if colour == k else 1)
                 for places, table in ready:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from math import perm
 from typing import Any
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
 from verifier.checker.ferro.graphs import MAX_VERTICES, Budget, Factor, Graph, partition, read_graph, sweep
 from verifier.checker.ferro.outcome import Outcome
 from verifier.checker.ferro.phases import Diagram, diagram, regime
-from verifier.checker.ferro.reals import Digits, Real, is_exact
+from verifier.checker.ferro.reals import Digits, Real
+from verifier.checker.ferro.thresholds import above_B_o
 
 MAX_K = 1000
 MAX_EDGES = 2 * 10**6
@@ -108,8 +109,6 @@ def gadget_sums(claim: Node, found: Diagram, H: Graph, gadget: Gadget) -> dict[s
     """Z(G) and Z(H^G), from G's weight for each colouring of its terminals. The weight of one colouring
     is that of its pattern, shared among the q(q−1)… colourings that have the pattern."""
     q, B, width = found.model.q, found.model.B, len(gadget.terminals)
-    if not is_exact(B):
-        claim["B"].malformed("exact sums need a rational B")
     budget = Budget(claim, "take a smaller gadget or graph, or do not ask for the sums")
     totals = sweep(q, gadget.graph.size, gadget.graph.factors(B), budget, gadget.terminals)
     table = {colours: total / perm(q, max(colours) + 1) for colours, total in totals.items()}
@@ -160,9 +159,9 @@ def gadget_rule(claim: Node, proof: Node) -> Outcome:
     )
 
 
-def above_B_o(k: int, degree: int) -> bool:
-    """(58): (k−1)/(k−2) > B_o, cleared of roots and denominators."""
-    return bool(fmpz(k - 1) ** (2 * degree - 2) > fmpz(k * k - 3 * k + 3) ** degree)
+def is_hard(k: int, degree: int) -> bool:
+    """(58): (k−1)/(k−2) > B_o."""
+    return above_B_o(k, degree, fmpq(k - 1, k - 2))
 
 
 def colouring_count(node: Node) -> int:
@@ -175,8 +174,8 @@ def colourings_rule(claim: Node, proof: Node) -> Outcome:
     """B_o falls as Δ grows, so (58) holds exactly from some least Δ on."""
     k, node = colouring_count(claim["k"]), proof["least_degree"]
     least = inputs.degree(node)
-    node.require(above_B_o(k, least), "(k−1)/(k−2) is not above B_o at this degree")
-    node.require(least == 3 or not above_B_o(k, least - 1), "a smaller degree will do")
+    node.require(is_hard(k, least), "(k−1)/(k−2) is not above B_o at this degree")
+    node.require(least == 3 or not is_hard(k, least - 1), "a smaller degree will do")
     degree = least if claim["degree"].value is None else inputs.degree(claim["degree"])
     holds = degree >= least
     return Outcome(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
@@ -33,6 +33,11 @@ def P(q: Real, d: Real, y: Real, x: Real) -> Real:
 def B_o(q: int, degree: int) -> Real:
     """(3). It is returned as a rational exactly when it is one."""
     return (q - 2) / ((q - 1) / ordered_y(q, degree) - 1)
+
+
+def above_B_o(q: int, degree: int, B: fmpq) -> bool:
+    """B > B_o as a test in integers: (q−1)^(Δ−2)·B^Δ > (B+q−2)^Δ."""
+    return bool(fmpz(q - 1) ** (degree - 2) * B.p**degree > (B.p + (q - 2) * B.q) ** degree)
 
 
 def ordered_y(q: int, degree: int) -> Real:

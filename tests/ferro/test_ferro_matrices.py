@@ -1,0 +1,115 @@
+"""General matrices, against NumPy, sympy and the Potts rules."""
+
+import math
+from fractions import Fraction as Fr
+
+import numpy as np
+import pytest
+import sympy
+from flint import arb
+
+from verifier import ferromagnet as ferro
+from verifier.checker.ferro.reals import greatest
+from verifier.model.errors import Malformed
+
+
+def random_ferromagnet(seed, q):
+    factor = np.random.default_rng(seed).integers(1, 3, (q, q))
+    return (factor.T @ factor // 4 + np.diag(np.random.default_rng(seed).integers(4, 25, q))).tolist()
+
+
+def sampled_maximum(matrix, degree):
+    """Φ_1 along the recursion from many starts: a lower bound, and nearly the maximum."""
+    B, R = np.array(matrix, dtype=float), np.random.default_rng(0).dirichlet([0.3] * len(matrix), 300)
+    for _ in range(2000):
+        R = (R @ B) ** (degree - 1)
+        R /= R.sum(axis=1, keepdims=True)
+    mass = (R ** (degree / (degree - 1))).sum(axis=1)
+    return (degree / 2 * np.log((R @ B * R).sum(axis=1)) - (degree - 1) * np.log(mass)).max()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_ferromagnetism_against_sympy(seed):
+    q, source = 2 + seed % 5, np.random.default_rng(seed)
+    upper = np.triu(source.integers(1, 4, (q, q)), 1)
+    matrix = (upper + upper.T + np.diag(source.integers(0, 5, q) + seed % 4)).tolist()
+    assert (
+        ferro.is_ferromagnetic(matrix).figures["ferromagnetic"] == sympy.Matrix(matrix).is_positive_definite
+    )
+
+
+def test_a_singular_square_is_not_ferromagnetic():
+    assert ferro.is_ferromagnetic([[1, 2], [2, 4]]).figures["witness"] == {"z": ["-2", "1"]}
+    with pytest.raises(Malformed, match="potts ferro matrix"):
+        ferro.fixpoints([[1, 2], [2, 4]], 3)
+
+
+def test_the_only_fixpoint():
+    result = ferro.fixpoints([[6, 2], [2, 5]], 3)
+    (only,) = result.figures["fixpoints"]
+    assert result.figures["complete"] and only["R"] == [["4/5"] * 2, ["1/5"] * 2]
+    assert (only["spectrum"][0]["mu"], only["exact"]) == (["4/13"] * 2, {"exp_2phi": "2197/9"})
+    low, high = result.interval("norm")
+    assert low**6 < Fr(2197, 9) < high**6 and high - low <= Fr(2, 10**30)
+
+
+@pytest.mark.parametrize(
+    ("q", "degree", "B"), [(3, 3, "3.9"), (3, 3, "3.84"), (3, 7, 5), (4, 3, 6), (4, 4, 2)]
+)
+def test_potts_matrices_agree_with_the_potts_rules(q, degree, B):
+    general, special = (
+        ferro.fixpoints(ferro.potts_matrix(q, B), degree).figures,
+        ferro.phases(q, degree, B).figures,
+    )
+    assert general["complete"] and str(general["fixpoint_count"]) == special["fixpoint_count"]
+    assert general["free_energy"] == special["free_energy"]
+    assert sorted(general["stability"]) == sorted(
+        one["stability"] for one in special["fixpoints"] for _ in range(int(one["count"]))
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_two_spins_against_a_root_count(seed):
+    (a, b), (_, c) = matrix = [[5 + seed, 1], [1, 6 + seed // 2]]
+    d, r = 2 + seed % 3, sympy.Symbol("r")
+    figures = ferro.fixpoints(matrix, d + 1).figures
+    assert figures["complete"]
+    assert figures["fixpoint_count"] == sympy.Poly(r * (b * r**d + c) - a * r**d - b).count_roots(0)
+
+
+@pytest.mark.parametrize(("seed", "q", "degree"), [(0, 2, 3), (1, 3, 3), (2, 3, 5), (3, 4, 4), (4, 6, 3)])
+def test_both_enclosures_hold_the_maximum(seed, q, degree):
+    matrix = random_ferromagnet(seed, q)
+    best = sampled_maximum(matrix, degree)
+    for complete in (True, False):
+        result = ferro.fixpoints(matrix, degree, 14, cells=3000, gap="0.000001", complete=complete)
+        low, high = result.interval("free_energy")
+        assert low == pytest.approx(best, abs=1e-9) and best <= high + 1e-12
+        assert high - low < (1.1e-6 if q <= 3 else 1)
+        assert math.log(result.interval("norm")[1]) * degree == pytest.approx(float(high))
+    B = np.array(matrix)
+    for one in result.figures["fixpoints"]:
+        R = np.array([float(Fr(low)) for low, _ in one["R"]])
+        X = B * np.outer(R, R) / (R @ B @ R)
+        alpha = X.sum(axis=1)
+        definite = np.linalg.eigvalsh(np.diag(alpha) - (degree - 1) * (X - np.outer(alpha, alpha)))[0] > 0
+        assert definite == (one["stability"] == "attractive")
+
+
+def test_the_second_moment_identity():
+    matrix = np.array([[6, 2], [2, 5]])
+    paired = ferro.fixpoints(np.kron(matrix, matrix).tolist(), 3, 20).figures
+    assert paired["complete"]
+    assert paired["free_energy"] == ferro.fixpoints(matrix.tolist(), 3, 20).figures["second_moment"]
+
+
+def test_a_marginal_fixpoint_leaves_the_list_open():
+    result = ferro.fixpoints(ferro.potts_matrix(2, 3), 3)
+    low, high = result.interval("free_energy")
+    assert (result.figures["stability"], result.figures["complete"]) == (["marginal"], False)
+    assert low - 1e-15 < math.log(32) / 2 < high < low + 2e-9 and not result.theorem.finding.consequences
+
+
+def test_the_greatest_of_some_balls_loses_none():
+    assert greatest([arb(1, 1), arb(1.5, 0.1)]).contains(2)
+    assert not greatest([arb(1), arb("nan"), arb(2)]).is_finite()
