@@ -24,7 +24,10 @@ class Node:
     def require(self, holds: bool, otherwise: str) -> None:
         """One step of the proof."""
         if not holds:
-            raise Rejected(f"{self.place}: {otherwise}")
+            self.reject(otherwise)
+
+    def reject(self, cause: str) -> NoReturn:
+        raise Rejected(f"{self.place}: {cause}")
 
     def members(self) -> dict[str, "Node"]:
         if not isinstance(self.value, dict):

@@ -43,10 +43,16 @@ class Slot(NamedTuple):
 class Classes:
     """`hard` cells have their one-edge groups of spins 1 … q relaxed to hard ones, which cover them."""
 
-    def __init__(self, window: Region, q: int, groups: Sequence[Group], core: int, hard: Sequence[int]) -> None:
+    def __init__(
+        self, window: Region, q: int, groups: Sequence[Group], core: int, hard: Sequence[int]
+    ) -> None:
         cells, lattice, everything = window.cells, window.lattice, tuple(range(1, q + 1))
         variables = len(groups) + len(cells) - core
-        if q > MAX_Q or variables > MAX_VARIABLES or q ** len(cells) * 2 ** (lattice.degree * len(cells)) > 2**300:
+        if (
+            q > MAX_Q
+            or variables > MAX_VARIABLES
+            or q ** len(cells) * 2 ** (lattice.degree * len(cells)) > 2**300
+        ):
             raise Malformed(
                 f"too large to enumerate: {len(cells)} cells and {len(groups)} groups of boundary edges, about "
                 f"10^{len(groups) * log10(q):.0f} boundaries; the limits are {MAX_VARIABLES} cells "
@@ -96,7 +102,9 @@ class Classes:
         for slot in slots:
             slot = slot._replace(spins=tuple(j for j in slot.spins if j <= self.used))
             if len(rows) * slot.size * self.q > MAX_OPTIONS:
-                raise Malformed(f"too large to enumerate: one cell has over {len(rows) * slot.size:,} boundaries")
+                raise Malformed(
+                    f"too large to enumerate: one cell has over {len(rows) * slot.size:,} boundaries"
+                )
             table = _options(slot._replace(first=0), self.q) << np.uint64(slot.first)
             rows = (rows[:, None] | table).reshape(-1, self.q)
         return rows
@@ -153,7 +161,9 @@ def powers(nodes: tuple[float, ...]) -> np.ndarray:
 
 @lru_cache(maxsize=256)
 def _options(slot: Slot, q: int) -> np.ndarray:
-    choices = np.array(list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.count)))
+    choices = np.array(
+        list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.count))
+    )
     counts = (choices[:, :, None] == np.arange(1, q + 1)).sum(axis=1)
     return ((1 << counts) - 1).astype(np.uint64)
 

@@ -27,7 +27,9 @@ def load_lattice(source: Lattice | str | Path) -> Lattice:
 
 @cache
 def standard(name: str) -> Lattice:
-    return parse_lattice((files("verifier.regions") / "lattices" / f"{name}.lattice").read_text("utf-8"), name)
+    return parse_lattice(
+        (files("verifier.regions") / "lattices" / f"{name}.lattice").read_text("utf-8"), name
+    )
 
 
 def require_own_name(lattice: Lattice, place: str) -> Lattice:

@@ -1,0 +1,62 @@
+"""Runs pure functions on as many processes as pay for their start. Results keep the order of the tasks."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from verifier.model.errors import Unfinished
+
+WARM_UP = 0.4  # seconds of work that are not worth starting a process for
+
+
+@dataclass
+class Workers:
+    """`count` None means one for each core. `progress(results, total, label)` may wrap the results."""
+
+    count: int | None = None
+    deadline: float = inf
+    progress: Callable[[Iterable[Any], int, str], Iterable[Any]] | None = None
+    spent: float = 0.0
+
+    def map(
+        self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], label: str = ""
+    ) -> Iterator[Any]:
+        results: Iterable[Any] = self.results(function, tasks)
+        for result in self.progress(results, len(tasks), label) if self.progress and label else results:
+            self.keep_time()
+            yield result
+
+    def keep_time(self) -> None:
+        if time.time() > self.deadline:
+            raise Unfinished("the time limit was reached")
+
+    def results(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+        for n, task in enumerate(tasks):
+            if self.count != 1 and self.spent > WARM_UP and n + 1 < len(tasks):
+                yield from self._in_parallel(function, tasks[n:])
+                return
+            began = time.time()
+            result = function(*task)
+            self.spent += min(time.time() - began, WARM_UP * 0.6)  # one slow task may be the compiler
+            yield result
+
+    def _in_parallel(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+        import warnings
+
+        from joblib import Parallel, delayed
+
+        warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")  # a failure drops the rest
+        try:
+            pool = Parallel(
+                self.count or -1,
+                return_as="generator",
+                batch_size=1,
+                pre_dispatch="8*n_jobs",
+                max_nbytes=None,
+            )
+            yield from pool(delayed(function)(*task) for task in tasks)
+        except BrokenExecutor:
+            raise Unfinished("a worker was lost") from None

@@ -1,0 +1,1 @@
+"""The text that people write: pictures of regions, boundaries and case systems."""
