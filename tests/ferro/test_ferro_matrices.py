@@ -61,7 +61,7 @@ def test_potts_matrices_agree_with_the_potts_rules(q, degree, B):
         ferro.fixpoints(ferro.potts_matrix(q, B), degree).figures,
         ferro.phases(q, degree, B).figures,
     )
-    assert general["complete"] and str(general["fixpoint_count"]) == special["fixpoint_count"]
+    assert general["complete"] and general["fixpoint_count"] == special["fixpoint_count"]
     assert general["free_energy"] == special["free_energy"]
     assert sorted(general["stability"]) == sorted(
         one["stability"] for one in special["fixpoints"] for _ in range(int(one["count"]))
@@ -74,7 +74,7 @@ def test_two_spins_against_a_root_count(seed):
     d, r = 2 + seed % 3, sympy.Symbol("r")
     figures = ferro.fixpoints(matrix, d + 1).figures
     assert figures["complete"]
-    assert figures["fixpoint_count"] == sympy.Poly(r * (b * r**d + c) - a * r**d - b).count_roots(0)
+    assert int(figures["fixpoint_count"]) == sympy.Poly(r * (b * r**d + c) - a * r**d - b).count_roots(0)
 
 
 @pytest.mark.parametrize(("seed", "q", "degree"), [(0, 2, 3), (1, 3, 3), (2, 3, 5), (3, 4, 4), (4, 6, 3)])
@@ -98,7 +98,7 @@ def test_both_enclosures_hold_the_maximum(seed, q, degree):
 
 def test_the_second_moment_identity():
     matrix = np.array([[6, 2], [2, 5]])
-    paired = ferro.fixpoints(np.kron(matrix, matrix).tolist(), 3, 20).figures
+    paired = ferro.fixpoints(np.kron(matrix, matrix), 3, 20).figures
     assert paired["complete"]
     assert paired["free_energy"] == ferro.fixpoints(matrix.tolist(), 3, 20).figures["second_moment"]
 
@@ -108,6 +108,43 @@ def test_a_marginal_fixpoint_leaves_the_list_open():
     low, high = result.interval("free_energy")
     assert (result.figures["stability"], result.figures["complete"]) == (["marginal"], False)
     assert low - 1e-15 < math.log(32) / 2 < high < low + 2e-9 and not result.theorem.finding.consequences
+
+
+@pytest.mark.parametrize("degree", [200, 1000])
+def test_fixpoints_beyond_the_range_of_floats(degree):
+    low, high = ferro.fixpoints([[101, 1, 0], [1, 7, 1], [0, 1, 2]], degree, cells=500).interval(
+        "free_energy"
+    )
+    assert float(low) == pytest.approx(degree / 2 * math.log(101)) == float(high)
+
+
+def test_psi_at_a_fixpoint_and_on_the_boundary():
+    assert (
+        ferro.exponent([[6, 2], [2, 5]], 3, ("8/9", "1/9")).figures["psi"]
+        == (ferro.fixpoints([[6, 2], [2, 5]], 3).figures["free_energy"])
+    )
+    low, high = ferro.exponent([[6, 2], [2, 5]], 4, (0, 1)).interval("psi")
+    assert float(low) == pytest.approx(2 * math.log(5)) and high - low <= Fr(2, 10**30)
+
+
+@pytest.mark.parametrize("matrix", [[[6, 2], [2, 5]], [[1, 9], [9, 2]], [[10**9, 1], [1, Fr(1, 1000)]]])
+def test_psi_against_a_scan_over_X(matrix):
+    (a, b), (_, c) = np.array(matrix, dtype=float)
+    x = np.linspace(0, 0.3, 10**6)[1:-1]
+    inner = (0.3 - x) * np.log(a / (0.3 - x)) + 2 * x * np.log(b / x) + (0.7 - x) * np.log(c / (0.7 - x))
+    expected = 4 * (0.3 * math.log(0.3) + 0.7 * math.log(0.7)) + 2.5 * inner.max()
+    for end in ferro.exponent(matrix, 5, ("0.3", "0.7")).interval("psi"):
+        assert float(end) == pytest.approx(expected, abs=1e-7)
+
+
+def test_the_second_order_term_of_30_has_a_half():
+    step, mu, matrix = Fr(1, 10**8), Fr(1, 4), ferro.potts_matrix(3, 2)
+    flat, moved = (
+        ferro.exponent(matrix, 3, (Fr(1, 3) + s, Fr(1, 3) - s, Fr(1, 3))).interval("psi")[0]
+        for s in (0, step)
+    )
+    length = 3 * 2 * step**2 / (1 + mu) ** 2  # |ε·r|², since α_i moves by ε·√α_i·(1 + μ)·r_i
+    assert float((moved - flat) / (length * (1 + mu) * (2 * mu - 1))) == pytest.approx(0.5)
 
 
 def test_the_greatest_of_some_balls_loses_none():

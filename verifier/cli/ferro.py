@@ -45,6 +45,12 @@ def add_options(parser: Parser, required: tuple[str, ...], optional: tuple[str, 
     return parser
 
 
+def add_model(parser: Parser) -> None:
+    model = parser.add_mutually_exclusive_group(required=True)
+    model.add_argument("--B", metavar="X", help="the Potts model with this rational weight")
+    model.add_argument("--matrix", help=MATRIX)
+
+
 def register(commands: Any) -> None:
     summary = "certify results about the ferromagnet on regular graphs"
     group = commands.add_parser("ferro", help=summary, description=summary, allow_abbrev=False)
@@ -76,12 +82,14 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--sizes", type=sizes, required=True, metavar="N,N,…", help="the vertices of each spin"
     )
-    model = parser.add_mutually_exclusive_group(required=True)
-    model.add_argument("--B", metavar="X", help="the Potts model with this rational weight")
-    model.add_argument("--matrix", help=MATRIX)
+    add_model(parser)
     parser.add_argument(
         "--order", type=integer, default=2, metavar="1|2", help="1 leaves out the second moment"
     )
+
+    parser = add("exponent", "Ψ_1(α), the exponent of the first moment", exponent, "degree")
+    parser.add_argument("--alpha", required=True, metavar="X,X,…", help="the share of each spin")
+    add_model(parser)
 
     add("conditioning", "the constants of small subgraph conditioning", at_point("conditioning"), *POINT)
     add("hardness", "the condition B > B_o of the reduction, and its B*", at_point("hardness"), *POINT)
@@ -189,8 +197,16 @@ def fixpoints(api: Any, args: Namespace) -> "Certified":
 def moments(api: Any, args: Namespace) -> "Certified":
     if args.q not in (None, len(args.sizes)):
         raise Malformed(f"--sizes: give one size for each of the q = {args.q} colours")
-    rows = api.potts_matrix(len(args.sizes), args.B) if args.matrix is None else api.read_matrix(args.matrix)
-    return api.moments(rows, args.degree, args.sizes, args.order)
+    return api.moments(model(api, args, len(args.sizes)), args.degree, args.sizes, args.order)
+
+
+def exponent(api: Any, args: Namespace) -> "Certified":
+    alpha = args.alpha.split(",")
+    return api.exponent(model(api, args, len(alpha)), args.degree, alpha, args.digits)
+
+
+def model(api: Any, args: Namespace, q: int) -> Any:
+    return api.potts_matrix(q, args.B) if args.matrix is None else api.read_matrix(args.matrix)
 
 
 def gadget(api: Any, args: Namespace) -> "Certified":

@@ -8,7 +8,7 @@
 from verifier.ferromagnet.certified import Certified
 from verifier.ferromagnet.finite import chain, moments
 from verifier.ferromagnet.formats import read_graph, read_matrix, write_graph
-from verifier.ferromagnet.general import fixpoints, is_ferromagnetic
+from verifier.ferromagnet.general import exponent, fixpoints, is_ferromagnetic
 from verifier.ferromagnet.paper import paper
 from verifier.ferromagnet.potts import (
     conditioning,
@@ -27,6 +27,7 @@ __all__ = [
     "chain",
     "colourings",
     "conditioning",
+    "exponent",
     "fixpoints",
     "gadget",
     "gadget_graphs",

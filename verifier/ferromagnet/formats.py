@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,18 @@ from verifier.model.text import lines, read_text
 
 Rows = Sequence[Sequence[Number]]
 NxGraph = Any  # any of networkx's four graph classes
-HEADERS = (["source", "target"], ["from", "to"])
+HEADERS = ({"source", "target"}, {"from", "to"})
+COMMENT = re.compile(r"(^|\s)#(?![A-Z/0]+[!?]|N/A).*")  # a spreadsheet's #REF! is no comment
 
 
 def cells(text: str, place: str) -> Iterator[tuple[str, list[str]]]:
-    """The entries of each line. With semicolons or tabs between entries, a comma is not a separator."""
+    """The entries of each line. Beside semicolons or tabs, a comma is not a separator."""
     for where, line in lines(text, place):
-        content = line.partition("#")[0].strip(" ,;\t")
+        content = COMMENT.sub("", line).strip()
         separator = r"\s*;\s*" if ";" in content else r"\s+" if "\t" in content else r"\s*,\s*|\s+"
-        row = [cell.strip("\"' ") for cell in re.split(separator, content.strip())]
+        row = [cell.strip("\"' ") for cell in re.split(separator, content)]
+        while len(row) > 2 and not row[-1]:  # a spreadsheet's empty columns
+            row.pop()
         if any(row):
             yield where, row
 
@@ -39,7 +43,7 @@ def read_matrix(source: str | Path) -> list[list[str]]:
     inline = isinstance(source, str) and source.lstrip().startswith("[")
     text, place = (str(source), "matrix") if inline else (read_text(source), str(source))
     if "[" in text:
-        text = re.sub(r"\[([^][]*)\]", lambda row: " ".join(row[1].split()) + "\n", text)
+        text = re.sub(r"\[([^][]*)\]\s*,?", lambda row: " ".join(row[1].split()) + "\n", text)
         text = text.replace("[", "").replace("]", "")
     rows = [[entry(cell, where) for cell in row] for where, row in cells(text, place)]
     if not rows:
@@ -48,7 +52,8 @@ def read_matrix(source: str | Path) -> list[list[str]]:
 
 
 def matrix_data(rows: Rows) -> list[list[str]]:
-    return [[spelled(value, "matrix") for value in row] for row in rows]
+    """NumPy's integers are as good as Python's."""
+    return [[spelled(int(x) if isinstance(x, Integral) else x, "matrix") for x in row] for row in rows]
 
 
 def read_graph(path: str | Path) -> NxGraph:
@@ -58,7 +63,7 @@ def read_graph(path: str | Path) -> NxGraph:
     graph = networkx.MultiDiGraph()
     for number, (where, row) in enumerate(cells(read_text(path), str(path))):
         row = row[:-1] if row[-1] == "{}" else row  # as networkx writes an edge with no data
-        if number == 0 and [cell.lower() for cell in row] in HEADERS:
+        if number == 0 and {cell.lower() for cell in row} in HEADERS:
             continue
         if not 0 < len(row) <= 2 or not all(re.fullmatch(r"[\w.+-]+", cell) for cell in row):
             raise Malformed(f"{where}: expected the names of two vertices and no weight, like `1 2`")
@@ -68,9 +73,9 @@ def read_graph(path: str | Path) -> NxGraph:
             graph.add_node(row[0])
     if not graph:
         raise Malformed(f"{path}: no vertices found; write one edge to a line, like `1 2`")
-    numbered = [name.isdigit() for name in graph]
+    numbered = [name.isascii() and name.isdigit() for name in graph]
     if any(numbered) and not all(numbered):
-        name = next(name for name in graph if not name.isdigit())
+        name = list(graph)[numbered.index(False)]
         raise Malformed(f"{path}: {name!r:.40} is a word among numbered vertices; put # before a heading")
     return graph
 

@@ -1,13 +1,15 @@
 """General interaction matrices: the test for ferromagnetism, fixpoints, and the matrix norm."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
 from verifier.checker.ferro import inputs
+from verifier.checker.ferro.exponent import read_phase
 from verifier.checker.ferro.fixpoints import MAX_DIGITS, MAX_SPINS
 from verifier.checker.ferro.matrix import Matrix, read_matrix
-from verifier.checker.ferro.norm import MAX_TREE, phi
+from verifier.checker.ferro.norm import MAX_TREE, apply, phi
 from verifier.checker.ferro.reals import Real, greatest
 from verifier.ferromagnet import subdivide, zeros
 from verifier.ferromagnet.certified import (
@@ -18,6 +20,7 @@ from verifier.ferromagnet.certified import (
     certify,
     certify_finely,
     precision,
+    spelled,
 )
 from verifier.ferromagnet.formats import Rows, matrix_data
 from verifier.model.errors import Malformed
@@ -100,10 +103,43 @@ def fixpoints(
                 values = [phi(B, d, [arb(entry) for entry in point]).mid() for point in points]
                 best = greatest(values)
                 cones = subdivide.cones(B, d, best + target, cells)
-                maximum: Json = {"point": written(points[values.index(best)][:-1]), "cones": cones}
+                maximum: Json = {"point": [*map(zeros.word, points[values.index(best)][:-1])], "cones": cones}
             else:
                 maximum = {"faces": faces}
         return {"bits": bits, "witness": witness, "fixpoints": found, "maximum": maximum}
 
     spread = max(entry.height_bits() for row in B for entry in row)
     return certify_finely(claim, witnesses, 12 + spread // 3)
+
+
+def exponent(matrix: Rows, degree: int, alpha: Sequence[Number], digits: int = DIGITS) -> Certified:
+    """Ψ_1(α), from both sides. For a ferromagnetic matrix the two agree to all digits."""
+    shares = [spelled(share, "alpha") for share in alpha]
+    claim = arguments("exponent", matrix=matrix_data(matrix), degree=degree, alpha=shares, digits=digits)
+    B = read_matrix(claim["matrix"], MAX_SPINS)
+    phase, span = read_phase(claim["alpha"], len(B)), range(len(B))
+    claim["digits"].integer(1, MAX_DIGITS)
+    if any(B[i][i] == 0 < phase[i] for i in span):
+        raise Malformed("matrix: the spins that α uses need positive entries on the diagonal")
+
+    def witnesses(guard: int) -> Json:
+        places = digits + guard
+        with ctx.workprec(precision(places + guard)):
+            # Scale until R_i·(𝐁R)_i = α_i. If 𝐁 is positive definite, a step halves the error or better.
+            R: list[Real] = [arb(share) for share in phase]
+            for _ in range(5 * places):
+                R = [
+                    (r * a / s).sqrt().mid() if a else r
+                    for r, a, s in zip(R, phase, apply(B, R), strict=True)
+                ]
+            # X must fit under α even where the scaling has not settled.
+            excess = greatest([r * s / a for r, a, s in zip(R, phase, apply(B, R), strict=True) if a])
+            X = [[zeros.nearby(B[i][j] * R[i] * R[j] / excess, places) for j in range(i)] for i in span]
+            return {
+                "bits": precision(places),
+                "X": [[*map(zeros.word, row)] for row in X],
+                "R": [zeros.word(zeros.nearby(r, places)) for r in R],
+            }
+
+    longest = max(value.height_bits() for row in (*B, phase) for value in row)
+    return certify_finely(claim, witnesses, 12 + longest)

@@ -32,6 +32,7 @@ def paper() -> Iterator[tuple[str, Certified]]:
     yield "matrix-colourings.json", general.is_ferromagnetic(potts.potts_matrix(3, 0))
     yield "fixpoints-two-spins.json", general.fixpoints([[6, 2], [2, 5]], 3)
     yield "fixpoints-by-cones.json", general.fixpoints(potts.potts_matrix(3, 4), 3, gap="0.0001")
+    yield "exponent.json", general.exponent(potts.potts_matrix(3, 4), 3, ("1/2", "1/3", "1/6"))
     yield "moments.json", finite.moments(potts.potts_matrix(3, 2), 3, (2, 1, 1))
     yield "conditioning-uniform.json", potts.conditioning(3, 3, 2)
     yield "conditioning-ordered.json", potts.conditioning(3, 3, 4)

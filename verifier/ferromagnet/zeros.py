@@ -20,6 +20,7 @@ from verifier.model.numbers import decimal
 
 Point = list[Real]
 STARTS = 600
+MAX_SPREAD = 2000  # of ln r. A fixpoint more lopsided is too long to write, and serves only as a lower bound
 MAX_SPINS_FOR_FACES = 5  # beyond this, no budget of cells proves a list complete
 
 
@@ -56,6 +57,8 @@ def search(B: Matrix, d: int) -> list[list[float]]:
         s = np.vstack([s[np.abs(image(s)[0] - s).max(axis=1) < 1e-10], climbed[:1]])
         terms = (np.log(A) + d * (s[:, None, :] + s[:, :, None])).reshape(len(s), -1)
         phi = (d + 1) * np.logaddexp.reduce(terms, axis=1) / 2 - d * np.logaddexp.reduce((d + 1) * s, axis=1)
+    s = np.maximum(s, s.max(axis=1, keepdims=True) - MAX_SPREAD)
+    s -= s[:, -1:].copy()
     order = np.argsort(-phi, kind="stable")
     first = np.unique(np.round(s[order], 7) + 0.0, axis=0, return_index=True)[1]
     return s[order][np.sort(first)][:MAX_FIXPOINTS].tolist()
@@ -73,7 +76,9 @@ def refine(B: Matrix, d: int, guess: list[float], places: int) -> Point:
     """Newton's method, to `places` significant digits. It only creeps up on a
     degenerate zero, so one of those is first tried as a simple fraction."""
     r: Point = [arb(entry).exp().mid() for entry in guess]
-    simple = [fmpq(*Fraction(float(entry)).limit_denominator(100).as_integer_ratio()) for entry in r]
+    simple = [
+        fmpq(*Fraction(min(float(entry), 1e9)).limit_denominator(100).as_integer_ratio()) for entry in r
+    ]
     close = all(abs(a - b) < a / 1000 for a, b in zip(r, simple, strict=True))
     if (
         close
@@ -145,13 +150,14 @@ def certifiable(
         if has_one_zero(B, d, r, radius):
             sizes = (fmpq(1, 2**n) for n in range(1, 60 if len(B) <= MAX_SPINS_FOR_FACES else 0))
             alone = next((size for size in sizes if has_one_zero(B, d, r, size)), radius)
-        if exact or alone:
+        brackets = spectrum(B, d, r, exact, places) if exact or alone else []
+        if brackets and Fraction(brackets[0][1]) < 1:  # else a μ cannot be told from the eigenvalue 1
             found.append(
                 {
                     "r": [word(entry) for entry in r[:-1]],
                     "radius": "0" if exact else word(radius),
                     "alone": word(alone),
-                    "spectrum": spectrum(B, d, r, exact, places),
+                    "spectrum": brackets,
                 }
             )
     return points, found

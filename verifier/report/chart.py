@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal
 
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 480, 64, 464, 24, 284
+WIDTH, LEFT, RIGHT, TOP, BOTTOM = 480, 74, 464, 24, 284
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")  # Okabe–Ito, and grey
 LETTER = 7  # the width allowed for a character of 13px text
 
@@ -122,7 +122,7 @@ def line_chart(
             stroke([(x, TOP), (x, BOTTOM)], "#444444", dotted),
             text(min(centre, WIDTH - half), TOP - 7, marker.label),
         ]
-        free = centre + half + 4
+        free = centre + half + 9
     for marker in level:
         y = ys.pixel(marker.at)
         parts += [stroke([(LEFT, y), (RIGHT, y)], "#444444", dotted), text(RIGHT, y - 4, marker.label, "end")]

@@ -1,6 +1,7 @@
 """Tables and pictures for theorems about the ferromagnet. The curves are drawn in floats, unchecked."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from flint import arb, ctx
@@ -18,6 +19,8 @@ MAX_ROWS = 24
 SAMPLES = 160
 BRANCHES = 3
 
+Picture = tuple[str, str]  # a caption, and an inline SVG
+
 
 def middle(enclosure: list[str]) -> arb:
     low, high = (number(Node(end, "figure")) for end in enclosure)
@@ -25,11 +28,12 @@ def middle(enclosure: list[str]) -> arb:
 
 
 def brief(enclosure: list[str]) -> str:
-    """A short exact value as it is, and any other rounded, after ≈."""
+    """A short exact value as it is. Any other follows ≈, in no more digits than the enclosure fixes."""
     low, high = enclosure
     if low == high and len(low) <= 14:
         return low
-    return "≈" + middle(enclosure).str(min(10, max(1, len(high.partition(".")[2]) or 10)), radius=False)
+    known = 10 if low == high else len(low.replace(".", "").lstrip("-0"))
+    return "≈" + (middle(enclosure).str(min(10, known), radius=False) if known > 0 else "0")
 
 
 def table(rows: list[list[str]]) -> str:
@@ -98,72 +102,104 @@ def limits(q: int, degree: int) -> list[float]:
     return [float(middle(figures[name])) for name in NAMES]
 
 
-def phase_diagram(q: int, degree: int, B: float | None) -> tuple[str, str]:
-    values = sorted({max(3, min(MAX_Q, max(2 * q, 12)) * n // 30) for n in range(31)} | {q})
-    rows = [limits(n, degree) for n in values]
+def is_spread(marks: list[float]) -> bool:
+    """For large q, B_rc is so far off that only a logarithm of B − 1 keeps B_u and B_o apart."""
+    return marks[2] - 1 > 5 * (marks[1] - 1)
+
+
+def phase_diagram(q: int, degree: int, marks: list[float], B: float | None) -> Picture:
+    values = sorted({max(3, min(MAX_Q, max(2 * q, 12)) * n**2 // 900) for n in range(31)} | {q})
+    rows, log = [limits(n, degree) for n in values], is_spread(marks)
     series = [
         Series(
-            name, [(n, row[k]) for n, row in zip(values, rows, strict=True)], "line" if k == 1 else "dashed"
+            name,
+            [(n, row[k] - log) for n, row in zip(values, rows, strict=True)],
+            "line" if k == 1 else "dashed",
         )
         for k, name in enumerate(NAMES)
     ]
-    series += [Series("this B", [(q, B)], "points")] if B is not None else []
-    caption = (
+    series += [Series("this B", [(q, B - log)], "points")] if B is not None else []
+    return (
         f"The phase diagram at Δ = {degree}. Ordered fixpoints exist from B_u up and dominate from B_o up; "
-        "the uniform one is attractive below B_rc."
+        "the uniform one is attractive below B_rc.",
+        line_chart(
+            "Phase diagram", series, "q", "B − 1" if log else "B", markers=[Marker(f"q = {q}", q)], log_y=log
+        ),
     )
-    return caption, line_chart("Phase diagram", series, "q", "B", markers=[Marker(f"q = {q}", q)])
 
 
-def pictures(theorem: Theorem) -> list[tuple[str, str]]:
-    """(caption, SVG) for the phase diagram, the free energies and the branches of fixpoints."""
+def majority(q: int, degree: int, right: float, column: int) -> list[Series]:
+    """The branch t = 1, which turns at B_u."""
+    points = branch(q, degree - 1, 1, right)
+    turn = min(range(len(points)), key=lambda n: points[n][0])
+    curve = [(point[0], point[column]) for point in points]
+    return [
+        Series("ordered", curve[turn:], colour=1),
+        Series("t = 1, unstable", curve[: turn + 1], "dashed", 1),
+    ]
+
+
+def free_energies(q: int, degree: int, marks: list[float]) -> Picture:
+    B_u, B_o, _ = marks
+    left, right = B_u - (B_o - B_u) / 3, B_o + 2 * (B_o - B_u)
+    series = [Series("uniform", [(left, 0), (right, 0)], colour=0), *majority(q, degree, right, 2)]
+    markers = [Marker(name, at) for name, at in zip(NAMES, marks, strict=True) if at <= right]
+    return (
+        f"Free energies at q = {q}, Δ = {degree}, less that of the uniform phase. The highest dominates.",
+        line_chart("Free energies", series, "B", "Φ_1 − Φ_1(uniform)", markers=markers),
+    )
+
+
+def branches(q: int, degree: int, marks: list[float], B: float | None, fixpoints: list[Any]) -> Picture:
+    B_u, _, B_rc = marks
+    left, right = max((1 + B_u) / 2, B_u - (B_rc - B_u) / 3), B_rc + (B_rc - B_u) / 3
+    dots = []
+    if B is not None:
+        left, right = min(left, B), max(right, B + (B_rc - B_u) / 10)
+        shares = [float(middle(one["a"])) for one in fixpoints if one["t"] <= BRANCHES or one["t"] == q]
+        dots = [Series("certified", [(B, a) for a in shares], "points", 6)]
+    series = [
+        Series("uniform", [(left, 1 / q), (B_rc, 1 / q)], colour=0),
+        Series("", [(B_rc, 1 / q), (right, 1 / q)], "dashed", 0),
+        *majority(q, degree, right, 1),
+        *(
+            Series(
+                f"t = {t}, unstable", [point[:2] for point in branch(q, degree - 1, t, right)], "dashed", t
+            )
+            for t in range(2, min(q, BRANCHES + 1))
+        ),
+        *dots,
+    ]
+    log = is_spread(marks)
+
+    def place(B: float) -> float:
+        return math.log10(B - 1) if log else B
+
+    return (
+        f"Branches of fixpoints at q = {q}, Δ = {degree}: the share a of each of the t large colours, "
+        f"for t ≤ {BRANCHES}. Solid branches are attractive.",
+        line_chart(
+            "Branches of fixpoints",
+            [replace(one, points=[(place(x), a) for x, a in one.points]) for one in series],
+            "log₁₀(B − 1)" if log else "B",
+            "a",
+            markers=[Marker(name, place(at)) for name, at in zip(NAMES, marks, strict=True)],
+        ),
+    )
+
+
+def pictures(theorem: Theorem) -> list[Picture]:
+    """The phase diagram, the free energies and the branches of fixpoints, for the claims that have them."""
     claim, figures = theorem.claim, theorem.finding.figures
     if claim["kind"] not in ("ferro-thresholds", "ferro-phases"):
         return []
     q, degree = claim["q"], claim["degree"]
-    B_u, B_o, B_rc = marks = limits(q, degree)
+    B_u, _, B_rc = marks = limits(q, degree)
     B = float(middle(figures["B"])) if "B" in figures else None
-    markers = [Marker(name, at) for name, at in zip(NAMES, marks, strict=True)]
-    width = B_rc - B_u
-    left, right = max(1.0, B_u - width / 3), B_rc + width / 3
-    here = []
-    if B is not None and B_rc + 8 * width > B:  # further out, the transition would shrink to a dot
-        left, right, here = min(left, B), max(right, B + width / 10), figures["fixpoints"]
-
-    def majority(end: float, k: int) -> list[Series]:
-        points = branch(q, degree - 1, 1, end)
-        turn = min(range(len(points)), key=lambda n: points[n][0])
-        curve = [(point[0], point[k]) for point in points]
-        return [
-            Series("ordered", curve[turn:], colour=1),
-            Series("t = 1, unstable", curve[: turn + 1], "dashed", 1),
-        ]
-
-    shares = [
-        Series("uniform", [(left, 1 / q), (B_rc, 1 / q)], colour=0),
-        Series("", [(B_rc, 1 / q), (right, 1 / q)], "dashed", 0),
-        *majority(right, 1),
-    ]
-    for t in range(2, min(q, BRANCHES + 1)):
-        curve = [point[:2] for point in branch(q, degree - 1, t, right)]
-        shares += [Series(f"t = {t}, unstable", curve, "dashed", t)] * bool(curve)
-    dots = [(B or 0, float(middle(one["a"]))) for one in here if one["t"] <= BRANCHES or one["t"] == q]
-    shares += [Series("certified", dots, "points", 6)] * bool(dots)
-
-    end = B_o + 2 * (B_o - B_u)
-    gains = [Series("uniform", [(B_u - (B_o - B_u) / 3, 0), (end, 0)], colour=0), *majority(end, 2)]
-    where = f"at q = {q}, Δ = {degree}"
+    if B is not None and not 1 + (B_u - 1) / 100 < B < B_rc + 8 * (B_rc - B_u):
+        B = None  # with so distant a point in view, the transition would shrink to a dot
     return [
-        phase_diagram(q, degree, B if here else None),
-        (
-            f"Free energies {where}, less that of the uniform phase. The highest curve dominates.",
-            line_chart(
-                "Free energies", gains, "B", "Φ_1 − Φ_1(uniform)", markers=[m for m in markers if m.at <= end]
-            ),
-        ),
-        (
-            f"Branches of fixpoints {where}: the share a of each of the t large colours, for t ≤ {BRANCHES}. "
-            "Solid branches are attractive.",
-            line_chart("Branches of fixpoints", shares, "B", "a", markers=markers),
-        ),
+        phase_diagram(q, degree, marks, B),
+        free_energies(q, degree, marks),
+        branches(q, degree, marks, B, figures.get("fixpoints", [])),
     ]

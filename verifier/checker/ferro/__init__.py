@@ -13,6 +13,7 @@ from flint import ctx
 
 from verifier.checker.document import Node
 from verifier.checker.ferro import (
+    exponent,
     fixpoints,
     identities,
     matrix,
@@ -49,6 +50,7 @@ RULES: dict[str, tuple[Callable[[Node, Node], Outcome], tuple[str, ...], tuple[s
         ("matrix", "degree", "digits"),
         ("bits", "witness", "fixpoints", "maximum"),
     ),
+    "ferro-exponent": (exponent.rule, ("matrix", "degree", "alpha", "digits"), ("bits", "X", "R")),
     "ferro-identities": (identities.rule, (), ()),
 }
 

@@ -12,7 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
 from verifier.checker.ferro.matrix import Matrix, is_ferromagnetic, read_matrix, words
-from verifier.checker.ferro.moments import constants
+from verifier.checker.ferro.moments import constants, tensor_square
 from verifier.checker.ferro.norm import Cones, apply, dot, leaves, phi, spectral_bound
 from verifier.checker.ferro.outcome import Outcome
 from verifier.checker.ferro.phases import FIRST_MOMENT, Counted, spectrum_data, stability
@@ -191,8 +191,8 @@ class Face:
         return any(abs(K) > width for K, width in zip(image, widths, strict=True))
 
 
-def maximum(B: Matrix, d: int, zeros: list[Zero], node: Node) -> tuple[Real, Real]:
-    """Bounds on max Φ_1.
+def maximum(B: Matrix, d: int, zeros: list[Zero], node: Node) -> tuple[list[list[Real]], Real]:
+    """Points whose Φ_1 bounds max Φ_1 below, and a bound above.
 
     With `faces` the list of fixpoints is complete, and one of them is the maximum: as 𝐁 is irreducible,
     Φ_1 grows on leaving the boundary. Otherwise any point bounds it below, and cones bound it above.
@@ -204,17 +204,14 @@ def maximum(B: Matrix, d: int, zeros: list[Zero], node: Node) -> tuple[Real, Rea
                 face = Face(B, d, k, [zero.alone for zero in zeros if zero.alone])
                 settled = all(map(face.is_settled, leaves(tree, face.whole, q, 1, face.split)))
                 tree.require(settled, "a cell may hold a fixpoint that is not listed")
-        best = greatest([phi(B, d, zero.r) for zero in zeros])
-        return best, best
-    lower = phi(B, d, [arb(entry) for entry in read_point(node.fields("point", "cones")["point"], q)])
+        return [zero.r for zero in zeros], greatest([phi(B, d, zero.r) for zero in zeros])
+    point = [arb(entry) for entry in read_point(node.fields("point", "cones")["point"], q)]
     with ctx.workprec(CELL_BITS):
         cones = Cones(B, d)
         upper = greatest(
             [cones.bound(cone) for cone in leaves(node["cones"], cones.whole, q, 2, cones.split)]
         )
-        upper = upper.min(spectral_bound(B, d))
-    node.require(lower.is_finite() and upper.is_finite(), "the precision is too low to bound the maximum")
-    return lower, upper
+        return [point], upper.min(spectral_bound(B, d))
 
 
 def describe(B: Matrix, d: int, zero: Zero, show: Digits, node: Node) -> dict[str, Any]:
@@ -250,16 +247,21 @@ def rule(claim: Node, proof: Node) -> Outcome:
     zeros = [read_zero(B, d, node) for node in listed.items()]
     for one, other in combinations(zeros, 2):
         listed.require(any(a < b or a > b for a, b in zip(one.r, other.r, strict=True)), "two are not apart")
-    lower, upper = maximum(B, d, zeros, proof["maximum"])
+    points, upper = maximum(B, d, zeros, proof["maximum"])
+    lower, BB = greatest([phi(B, d, r) for r in points]), tensor_square(B)
+    paired = greatest([phi(BB, d, tensor_square([r])[0]) for r in points])
     complete, rows = "faces" in proof["maximum"], [describe(B, d, zero, show, listed) for zero in zeros]
     energy, norm = show.span(lower, upper), show.span((lower / (d + 1)).exp(), (upper / (d + 1)).exp())
-    second, stable = show.span(2 * lower, 2 * upper), [row["stability"] for row in rows]
+    second, stable = (
+        show.span(paired.min(2 * lower), paired.max(2 * upper)),
+        [row["stability"] for row in rows],
+    )
     # A maximum is a fixpoint that is not unstable: with none marginal, it is attractive.
     hessian = complete and "marginal" not in stable
     return Outcome(
         f"for {words(B)} and Δ = {d + 1}, the number of fixpoints is {'exactly' if complete else 'at least'} "
         f"{len(zeros)}, and {energy.of('max Φ_1')}",
-        {"fixpoint_count": len(zeros), "complete": complete, "stability": stable}
+        {"fixpoint_count": str(len(zeros)), "complete": complete, "stability": stable}
         | {"free_energy": energy, "norm": norm, "second_moment": second},
         [
             "the matrix is positive definite",
@@ -268,7 +270,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
             if complete
             else "the list may be incomplete; the bounds do not need it",
             norm.of(f"‖B̂‖ from {fmpq(d + 1, d)} to 2"),
-            f"R⊗R has twice the Φ_1 of R, in the model 𝐁⊗𝐁: {second.of('2·max Φ_1')}",
+            f"the Φ_1 of 𝐁⊗𝐁 at R⊗R, for the best R, and 2·max Φ_1 both lie in {second}",
         ],
         [
             FIRST_MOMENT,

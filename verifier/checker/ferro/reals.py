@@ -104,11 +104,11 @@ class Digits:
         if is_short(value):
             return Enclosure([str(value)] * 2)
         ball = arb(value)
-        narrow = ball.is_finite() and ball.rad() < self.width
-        self.node.require(narrow, "the witnesses are too coarse for this many digits")
+        self.node.require(ball.rad() < self.width, "the witnesses are too coarse for this many digits")
         return self.span(ball, ball)
 
     def span(self, low: arb, high: arb) -> Enclosure:
+        self.node.require(low.is_finite() and high.is_finite(), "the witnesses give no finite bound")
         below = ends(low)
         above = below if high is low else ends(high)
         return Enclosure([decimal(below[0], self.places, up=False), decimal(above[1], self.places, up=True)])
