@@ -6,6 +6,7 @@ from pathlib import Path
 from verifier.checker.document import FORMAT, Node, parse
 from verifier.checker.theorem import Finding, Theorem
 from verifier.checker.workers import Workers
+from verifier.model.errors import Rejected, Unfinished
 from verifier.model.text import decode, read_bytes
 
 
@@ -17,7 +18,11 @@ def check(path: str | Path, workers: Workers | None = None) -> Theorem:
 def check_bytes(data: bytes, place: str = "certificate", workers: Workers | None = None) -> Theorem:
     root = read_certificate(data, place)
     title = root["title"].text() if "title" in root else ""
-    finding = _replay(root["claim"], root["proof"], workers or Workers())
+    try:
+        finding = _replay(root["claim"], root["proof"], workers or Workers())
+    except (Rejected, Unfinished) as failure:
+        failure.details["claim"] = root["claim"].value
+        raise
     return Theorem(root["claim"].value, hashlib.sha256(data).hexdigest(), finding, title)
 
 

@@ -36,6 +36,11 @@ def add_command(commands: Any, name: str, summary: str, handler: Handler) -> Par
     return parser
 
 
+def add_lattice_option(parser: Parser) -> None:
+    names = "square (default), honeycomb, kagome, triangular, cubic, or a lattice file"
+    parser.add_argument("--lattice", default="square", metavar="L", help=names)
+
+
 def integer(text: str) -> int:
     """`int` alone would also take `1_0`."""
     if not re.fullmatch(r"[+-]?[0-9]{1,18}", text.strip()):

@@ -6,11 +6,11 @@ import os
 import sys
 from collections.abc import Iterator
 
-from verifier.cli import check, ferro
+from verifier.cli import check, ferro, mu, partition, prove, sample
 from verifier.cli.command import Answer, Parser, failed
 from verifier.model.errors import Failure, Unfinished
 
-COMMANDS = (check, ferro)
+COMMANDS = (prove, check, mu, ferro, partition, sample)
 
 
 def answers(argv: list[str]) -> Iterator[Answer]:

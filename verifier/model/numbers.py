@@ -56,3 +56,9 @@ def plain(value: Fraction | int) -> str:
     if 10**9 % value.denominator:
         return exact(value)
     return decimal(value, 9, up=True).rstrip("0").rstrip(".")
+
+
+def require_q(q: int, most: int) -> int:
+    if type(q) is not int or not 2 <= q <= most:
+        raise Malformed(f"q: expected a whole number from 2 to {most:,}")
+    return q

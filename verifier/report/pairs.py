@@ -1,0 +1,61 @@
+"""A boundary pair and its μ_X(λ), for people and for scripts."""
+
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq_poly
+
+from verifier.model.numbers import Interval, decimal, exact, plain
+from verifier.model.polynomials import λ
+from verifier.prover.mu import Pair
+
+
+def polynomial_text(p: fmpq_poly) -> str:
+    words = []
+    for n, x in enumerate(p.numer().coeffs()):
+        if x:
+            power = "λ" * (n > 0) + f"^{n}" * (n > 1)
+            words += ["-" if x < 0 else "+", ("" if abs(x) == 1 and n else str(abs(x))) + power]
+    return " ".join(words).removeprefix("+ ") or "0"
+
+
+def function_text(pair: Pair, interval: Interval) -> str:
+    branches = [
+        "({}) / ({})".format(*map(polynomial_text, pair.branch(spin))) for spin in pair.heavier(interval)
+    ]
+    return branches[0] if len(branches) == 1 else f"max({', '.join(branches)})"
+
+
+def coefficients(p: fmpq_poly) -> list[str]:
+    return list(map(str, p.numer().coeffs()))
+
+
+def pair_data(pair: Pair, at: Fraction | None = None) -> dict[str, Any]:
+    """Polynomials are listed from the constant term up. μ_X is the largest of its `branches`."""
+    interval = (Fraction(0), Fraction(1)) if at is None else (at, at)
+    branches = [
+        dict(zip(("numerator", "denominator"), map(coefficients, pair.branch(spin)), strict=True))
+        for spin in pair.heavier(interval)
+    ]
+    data = {
+        "boundary": pair.boundary,
+        "polynomials": list(map(coefficients, pair.c)),
+        "function": function_text(pair, interval),
+        "branches": branches,
+    }
+    if at is None:
+        return data | {"c": list(map(polynomial_text, pair.c)), "mu": data["function"], "nu": nu_text(pair)}
+    return data | {"lambda": exact(at), "c": list(map(exact, pair.weights(at))), "mu": exact(pair.mu(at))}
+
+
+def nu_text(pair: Pair) -> str:
+    """ν = (1−λ)·c_a·((1+λ)c_b + r) / (D·E), with a the heavier spin of s."""
+    (top_1, g_1), (top_2, g_2) = pair.branch(1), pair.branch(2)
+    product = g_1 * g_2 + λ * (pair.c[0] - pair.c[1]) ** 2
+    tops = [polynomial_text((top_1 * g_2, top_2 * g_1)[spin - 1]) for spin in pair.heavier()]
+    return f"{'max' * (len(tops) - 1)}({', '.join(tops)}) / ({polynomial_text(product)})"
+
+
+def value_text(x: Fraction) -> str:
+    """The exact value, and beside it a decimal that is cut off, not rounded."""
+    return plain(x) if "/" not in plain(x) else f"{exact(x)} = {decimal(x, 9, up=False)}…"
