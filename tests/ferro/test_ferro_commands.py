@@ -75,6 +75,12 @@ def test_graphs_are_saved(potts):
     assert nx.is_isomorphic(nx.read_edgelist("six.txt"), nx.cycle_graph(6))
 
 
+def test_a_saved_edge_list_keeps_a_lone_vertex(potts):
+    Path("lone.txt").write_text("0 1\n2\n")
+    potts("ferro subdivide lone.txt --k 3 --write-graph out.txt")
+    assert (len(ferro.read_graph("out.txt")), len(nx.read_edgelist("out.txt").edges)) == (4, 2)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -90,6 +96,9 @@ def test_graphs_are_saved(potts):
         ("phases --q 3:4 --degree 3", "one certificate"),
         ("matrix [[2,1],[3,2]]", "not symmetric"),
         ("matrix [[2,0],[0,2]]", "reducible"),
+        ("matrix [[6,2],[2,5", "brackets do not match"),
+        ("moments --B 1 --degree 3 --sizes 2,1,1", "needs B > 1"),
+        ("exponent --B 0 --degree 3 --alpha 1/2,1/2", "--matrix"),
         ("matrix missing.txt", "No such file"),
         ("fixpoints [[1,2],[2,1]] --degree 3", "not ferromagnetic"),
         ("moments --B 2 --degree 3 --sizes 1,1,1", "must be even"),
@@ -117,6 +126,7 @@ def test_bad_input_names_its_cause_and_spares_the_file(potts, line, cause):
         '"6";"2";\n"2";"5.5";\n;;\n',
         "# B\n6\t2\n2\t5.5 // last\n",
         "[[6, 2],\n [2, 5.5]]\n",
+        "# was [[1, 2], [3, 4]]\n[[6, // see [1]\n 2], [2, 5.5]]\n",
         "[\n [\n 6,\n 2\n ],\n [\n 2,\n 5.5\n ]\n]\n",
         "6.000000000000000000e+00 2.0E0\n0.2e1 55e-1\n",
     ],

@@ -6,9 +6,11 @@ from fractions import Fraction as Fr
 import numpy as np
 import pytest
 import sympy
-from flint import arb
+from flint import arb, ctx, fmpq
 
 from verifier import ferromagnet as ferro
+from verifier.checker.ferro.fixpoints import CELL_BITS, Face
+from verifier.checker.ferro.norm import spectral_bound
 from verifier.checker.ferro.reals import greatest
 from verifier.model.errors import Malformed
 
@@ -150,3 +152,40 @@ def test_the_second_order_term_of_30_has_a_half():
 def test_the_greatest_of_some_balls_loses_none():
     assert greatest([arb(1, 1), arb(1.5, 0.1)]).contains(2)
     assert not greatest([arb(1), arb("nan"), arb(2)]).is_finite()
+
+
+@pytest.mark.parametrize("digits", [30, 300])
+def test_an_eigenvalue_that_is_also_a_diagonal_entry(digits):
+    """The first and last spins are twins that never meet, so M_11 is an eigenvalue of M."""
+    matrix = [[14, 3, 2, 0], [3, 14, 1, 3], [2, 1, 13, 2], [0, 3, 2, 14]]
+    figures = ferro.fixpoints(matrix, 3, digits).figures
+    assert figures["complete"]
+    for one in figures["fixpoints"]:
+        weights = np.array(matrix) * [float(Fr(entry[0])) for entry in one["R"]]
+        expected = np.sort(np.linalg.eigvals(weights / weights.sum(axis=1, keepdims=True)).real)[-2::-1]
+        found = [float(Fr(mu["mu"][0])) for mu in one["spectrum"] for _ in range(mu["multiplicity"])]
+        assert np.allclose(found, expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_cell_that_holds_an_unlisted_fixpoint_is_settled(seed):
+    """The diagonal is chosen to make r a fixpoint, and the cells close in on it."""
+    source, q, d, k = np.random.default_rng(seed), 2 + seed % 3, 2 + seed % 4, seed % 2
+    r = [fmpq(1) if i == k else fmpq(int(source.integers(1, 17)), 16) for i in range(q)]
+    B = [[fmpq(0 if i == j else 1 + i * j % 3) for j in range(q)] for i in range(q)]
+    for i, row in enumerate(B):
+        row[i] = (200 * r[i] - sum(b * x**d for b, x in zip(row, r, strict=True))) / r[i] ** d
+    with ctx.workprec(CELL_BITS):
+        face = Face(B, d, k, [])
+        box = face.whole
+        for _ in range(55):
+            assert not face.is_settled(box)
+            i = int(source.choice([i for i in range(q) if i != k]))
+            left, right = face.split(box, i)
+            box = left if r[i] <= left[1][i] else right
+
+
+@pytest.mark.parametrize(("seed", "q", "degree"), [(0, 2, 3), (1, 3, 4), (2, 6, 3), (3, 12, 7)])
+def test_the_spectral_bound_is_above_the_maximum(seed, q, degree):
+    matrix = random_ferromagnet(seed, q)
+    assert spectral_bound(matrix, degree - 1) > sampled_maximum(matrix, degree)

@@ -10,6 +10,7 @@ import pytest
 import sympy
 
 from verifier import ferromagnet as ferro
+from verifier.checker.ferro import identities
 from verifier.model.errors import Rejected
 
 NAMES = ("B_u", "B_o", "B_rc")
@@ -196,3 +197,9 @@ def test_identities():
     holds = ferro.identities().figures["identities"]
     assert sorted(name for name in holds if not holds[name]) == ["printed_D", "printed_channel"]
     assert len(holds) == 19
+
+
+def test_a_failed_identity_does_not_pass_for_a_misprint(monkeypatch):
+    monkeypatch.setattr(identities, "margin", lambda z, Z: z)
+    with pytest.raises(Rejected, match="the identity torpid fails"):
+        ferro.identities()

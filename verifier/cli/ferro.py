@@ -47,7 +47,7 @@ def add_options(parser: Parser, required: tuple[str, ...], optional: tuple[str, 
 
 def add_model(parser: Parser) -> None:
     model = parser.add_mutually_exclusive_group(required=True)
-    model.add_argument("--B", metavar="X", help="the Potts model with this rational weight")
+    model.add_argument("--B", metavar="X", help="the Potts model with this rational weight, above 1")
     model.add_argument("--matrix", help=MATRIX)
 
 
@@ -206,7 +206,12 @@ def exponent(api: Any, args: Namespace) -> "Certified":
 
 
 def model(api: Any, args: Namespace, q: int) -> Any:
-    return api.potts_matrix(q, args.B) if args.matrix is None else api.read_matrix(args.matrix)
+    if args.matrix is not None:
+        return api.read_matrix(args.matrix)
+    matrix = api.potts_matrix(q, args.B)
+    if matrix[0][0] <= 1:
+        raise Malformed("B: the ferromagnet needs B > 1. For another model, give its matrix with --matrix")
+    return matrix
 
 
 def gadget(api: Any, args: Namespace) -> "Certified":

@@ -42,6 +42,9 @@ def read_matrix(source: str | Path) -> list[list[str]]:
     """From `[[6,2],[2,5]]`, or from a file that holds that, or one row to a line."""
     inline = isinstance(source, str) and source.lstrip().startswith("[")
     text, place = (str(source), "matrix") if inline else (read_text(source), str(source))
+    text = "\n".join(COMMENT.sub("", line.partition("//")[0]) for line in text.splitlines())
+    if text.count("[") != text.count("]"):
+        raise Malformed(f"{place}: the brackets do not match; the matrix may be cut short")
     if "[" in text:
         text = re.sub(r"\[([^][]*)\]\s*,?", lambda row: " ".join(row[1].split()) + "\n", text)
         text = text.replace("[", "").replace("]", "")
@@ -87,7 +90,10 @@ def graph_data(graph: NxGraph) -> Json:
 
 
 def write_graph(graph: NxGraph, path: str | Path) -> None:
-    """GraphML if the name ends in `.graphml`, GML for `.gml`, and otherwise an edge list."""
+    """GraphML if the name ends in `.graphml`, GML for `.gml`, and otherwise an edge list.
+
+    In an edge list a vertex without edges has a line to itself, which networkx skips.
+    """
     import networkx
 
     buffer, suffix = io.BytesIO(), Path(path).suffix.lower()
@@ -97,4 +103,5 @@ def write_graph(graph: NxGraph, path: str | Path) -> None:
         networkx.write_gml(graph, buffer)
     else:
         networkx.write_edgelist(graph, buffer, data=False)
+        buffer.writelines(f"{vertex}\n".encode() for vertex in networkx.isolates(graph))
     write_file(path, buffer.getvalue())

@@ -82,7 +82,8 @@ def edge_law(B: Matrix, R: list[Real]) -> tuple[Matrix, list[Real]]:
 
 def multiplicity(X: Matrix, alpha: list[Real], low: Real, high: Real, node: Node) -> int:
     """How many eigenvalues of M lie in the bracket. X − s·diag(α) is congruent to M − s, so by
-    Sylvester's law it has a negative pivot for each eigenvalue below s."""
+    Sylvester's law it has a negative pivot for each eigenvalue below s. Pivots may come
+    in any order, and the largest loses least precision."""
 
     def shifted(s: Real) -> Matrix:
         return [[entry - (i == j) * s * alpha[i] for j, entry in enumerate(row)] for i, row in enumerate(X)]
@@ -90,12 +91,14 @@ def multiplicity(X: Matrix, alpha: list[Real], low: Real, high: Real, node: Node
     def below(s: Real) -> int:
         A, count = shifted(arb(s)), 0
         while A:
-            top = A.pop(0)
-            count += sign(top[0], node, "the spectrum") < 0
+            k = max(range(len(A)), key=lambda i: abs(A[i][i].mid()))
+            top = A.pop(k)
+            pivot = top.pop(k)
+            count += sign(pivot, node, "the spectrum") < 0
+            shares = [row.pop(k) / pivot for row in A]
             A = [
-                [a - share * b for a, b in zip(row[1:], top[1:], strict=True)]
-                for row in A
-                for share in [row[0] / top[0]]
+                [a - share * b for a, b in zip(row, top, strict=True)]
+                for row, share in zip(A, shares, strict=True)
             ]
         return count
 

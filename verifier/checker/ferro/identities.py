@@ -160,12 +160,14 @@ def other_identities() -> Identities:
 
 
 def rule(claim: Node, proof: Node) -> Outcome:
-    """Each difference is brought to lowest terms, where it is 0 or it is not."""
+    """Each difference is brought to lowest terms, where it is 0 or it is not. Only a misprint may fail."""
     identities = fixpoint_identities() | coexistence_identities() | other_identities()
     holds = {name: all(difference == 0 for difference in parts) for name, (_, parts) in identities.items()}
+    for name, value in holds.items():
+        claim.require(value or name.startswith("printed_"), f"the identity {name} fails")
     true = sum(holds.values())
     return Outcome(
-        f"{true} identities hold for symbolic q and Δ, and {len(holds) - true} printed formulas are refuted",
+        f"{true} identities of rational functions hold, and {len(holds) - true} printed formulas are refuted",
         {"identities": holds},
         [("" if holds[name] else "FALSE: ") + text for name, (text, _) in identities.items()],
     )

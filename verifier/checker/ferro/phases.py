@@ -174,7 +174,9 @@ class Diagram:
 
 def limit_work(claim: Node, q: int, bits: int) -> None:
     if q * bits > MAX_WORK:
-        claim.malformed(f"q times the precision in bits may be at most {MAX_WORK}: use fewer digits")
+        claim.malformed(
+            f"q times the precision in bits may be at most {MAX_WORK}: use fewer digits, or a shorter B"
+        )
 
 
 def diagram(claim: Node, proof: Node) -> Diagram:
@@ -276,7 +278,12 @@ def rule(claim: Node, proof: Node) -> Outcome:
             *(f"the {name} fixpoint is {stable[name]}" for name in stable),
             *["every other fixpoint is unstable"] * (len(classes) > len(stable)),
         ],
-        [UNIQUENESS, FIRST_MOMENT, "a Hessian dominant phase gives the free energy (Theorem 7)"],
+        [
+            "a fixpoint has at most two distinct entries, so it comes from a root of (35) (Lemmas 12 and 13)",
+            UNIQUENESS,
+            FIRST_MOMENT,
+            "a Hessian dominant phase gives the free energy (Theorem 7)",
+        ],
         ["on random Δ-regular graphs, (1/n)·E ln Z tends to max Φ_1"] * hessian,
         {"exact": exact, "B": show(found.model.B), "fixpoints": classes},
     )

@@ -41,6 +41,9 @@ def rule(claim: Node, proof: Node) -> Outcome:
         f"on the {d}-ary tree at {found.where}: " + "; ".join(f"{n} phase, {v}" for n, v in verdicts.items()),
         {"verdict": verdicts},
         checked,
-        ["non-reconstruction and d·(max μ)² < 1 give doubly exponential concentration (Theorem 39)"],
+        [
+            "d·κ < 1 gives non-reconstruction (the coupling in the proof of Lemma 42)",
+            "non-reconstruction and d·(max μ)² < 1 give doubly exponential concentration (Theorem 39)",
+        ],
         details={"phases": details},
     )
