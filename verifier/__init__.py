@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from verifier.model.lattice_file import load_lattice
     from verifier.prover.api import Proof, closed_form, prove, threshold
     from verifier.prover.mu import Maximum, Pair, counterexample, maximum, pair, pairs
+    from verifier.report.assemble import Report, write_report
+    from verifier.report.expectation import Expectation
+    from verifier.report.explanation import Explanation, explain
 
 # Imported on first use, so that `potts --help` loads no numerical library.
 _HOMES = {
@@ -23,13 +26,18 @@ _HOMES = {
     "model.lattice_file": ("load_lattice",),
     "prover.api": ("Proof", "closed_form", "prove", "threshold"),
     "prover.mu": ("Maximum", "Pair", "counterexample", "maximum", "pair", "pairs"),
+    "report.assemble": ("Report", "write_report"),
+    "report.expectation": ("Expectation",),
+    "report.explanation": ("Explanation", "explain"),
 }
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"verifier.{module}"), name)
+            home = import_module(f"verifier.{module}")
+            import_module("verifier.report.notebook").attach()
+            return getattr(home, name)
     raise AttributeError(f"module 'verifier' has no attribute {name!r}")
 
 

@@ -6,11 +6,11 @@ import os
 import sys
 from collections.abc import Iterator
 
-from verifier.cli import check, ferro, mu, partition, prove, sample
+from verifier.cli import check, explain, ferro, mu, partition, prove, report, sample
 from verifier.cli.command import Answer, Parser, failed
 from verifier.model.errors import Failure, Unfinished
 
-COMMANDS = (prove, check, mu, ferro, partition, sample)
+COMMANDS = (prove, check, explain, report, mu, ferro, partition, sample)
 
 
 def answers(argv: list[str]) -> Iterator[Answer]:

@@ -48,9 +48,9 @@ def load_system(path: str | Path, lattice: Lattice) -> CaseSystem:
 def parse_system(text: str, lattice: Lattice, place: str) -> CaseSystem:
     blocks: list[tuple[str, str, str, list[tuple[str, str]]]] = []
     for where, line in lines(text, place):
-        keyword, *rest = line.split(maxsplit=1)
+        keyword, *words = line.split()
         if keyword.lower() in KEYWORDS:
-            blocks.append((where, keyword.lower(), " ".join("".join(rest).split()), []))
+            blocks.append((where, keyword.lower(), " ".join(words), []))
         elif blocks and blocks[-1][1] != "title":
             blocks[-1][3].append((where, line))
         else:

@@ -32,13 +32,19 @@ def standard(name: str) -> Lattice:
     )
 
 
-def require_own_name(lattice: Lattice, place: str) -> Lattice:
+def same_graph(one: Lattice, other: Lattice) -> bool:
+    """The same periods, sites and edges. Names, orders and symmetries are no part of a claim."""
+
     def graph(of: Lattice) -> object:
         return of.periods, {cell: set(steps) for cell, steps in of.sites}
 
+    return graph(one) == graph(other)
+
+
+def require_own_name(lattice: Lattice, place: str) -> Lattice:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", lattice.name):
         raise Malformed(f"{place}: a lattice's name is up to 40 of a-z, 0-9, '.', '_' and '-'")
-    if lattice.name in STANDARD and graph(lattice) != graph(standard(lattice.name)):
+    if lattice.name in STANDARD and not same_graph(lattice, standard(lattice.name)):
         raise Malformed(f"{place}: this is not the standard {lattice.name} lattice, so it needs another name")
     return lattice
 

@@ -21,7 +21,7 @@ class Option(NamedTuple):
 
 
 class Inequality(NamedTuple):
-    """v(set) ≥ m(region)·Σ v(child)/ρ, or without a region v(set) ≥ v(child). `json` is filled in once solved."""
+    """v(set) ≥ m(region)·Σ v(child)/ρ, or without a region v(set) ≥ v(child). Solving fills in `json`."""
 
     set: str
     place: str

@@ -138,9 +138,13 @@ def line_chart(
             key = [(x + 12, y - 4)] if one.style == "points" else [(x, y - 4), (x + 24, y - 4)]
             parts += [draw(key, one.style, colour), text(x + 30, y, one.label, "start")]
             x += width
+    return frame(title, parts, y + 12)
+
+
+def frame(title: str, parts: Sequence[str], height: int) -> str:
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y + 12}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" role="img" '
         f'style="width:100%;max-width:720px" font-family="sans-serif" font-size="13" fill="#222222">'
-        f'<title>{escape(title)}</title><rect width="{WIDTH}" height="{y + 12}" fill="#ffffff"/>'
+        f'<title>{escape(title)}</title><rect width="{WIDTH}" height="{height}" fill="#ffffff"/>'
         f"{''.join(parts)}</svg>"
     )
