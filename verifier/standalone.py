@@ -14,6 +14,7 @@ import struct
 import sys
 from collections import namedtuple
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 from itertools import product, zip_longest
@@ -429,7 +430,8 @@ def check_plan(band: Band, window: Window, v: Fraction, W: list[Fraction], inner
         return bound(last), [list(map(bound, forms)) for forms in first]
 
     def P(f: list[int], at: int, z: int = 0) -> int:
-        return f[at] - max(0, f[at + 4] + z) ** 2 // f[at + 8]  # rounded up
+        u = f[at + 4] + z
+        return f[at] - u * u // f[at + 8] if u > 0 else f[at]  # rounded up
 
     def holds(n: int, rows: Rows, a: Fraction = band.a, b: Fraction = band.b, depth: int = 0) -> bool:
         bound, bounds = majorants(a, b, depth)
@@ -665,9 +667,10 @@ def check(data: bytes, part: tuple[int, int] | None = None) -> dict[str, Any]:
 
 def main(arguments: Sequence[str]) -> int:
     def report(name: str, status: str, message: str, claim: Any = None) -> int:
-        line = f"{name}: {status}: {message}" + (f"\n  claim: {json.dumps(claim)}" if claim else "")
-        record = {"file": name, "status": status, "claim": claim, "message": message}
-        print(json.dumps(record) if "--json" in arguments else line.encode("ascii", "replace").decode())
+        line = f"{name}: {status}: {message}" + (f"; the claim is {json.dumps(claim)}" if claim else "")
+        record = json.dumps({"file": name, "status": status, "claim": claim, "message": message})
+        with suppress(OSError):  # a closed pipe
+            print(record if "--json" in arguments else ascii(line)[1:-1], flush=True)
         return ("verified", "rejected", "malformed", "unfinished").index(status)
 
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
