@@ -124,6 +124,12 @@ def test_samples_fit_the_exact_law(lattice, λ, options):
     assert samples.monochromatic.tolist() == [energies[tuple(σ)] for σ in samples.spins.tolist()]
 
 
+@pytest.mark.parametrize("λ", ["0", "1/4"])
+def test_glauber_fits_the_exact_law_with_many_spins(λ):
+    case = Case("cubic", [(0, 0, 0), (1, 0, 0)], 13, [1, 1, 2, 13, 0, 13, 5, 5, 5, 6])
+    assert fit(sample(case.system, λ, 8000, method="glauber", sweeps=8).spins, case.weights(λ)) > 1e-3
+
+
 def test_swendsen_wang_fits_the_exact_law_on_a_graph():
     graph = from_networkx(networkx.house_graph())
     weights = {σ: 2 ** sum(σ[u] == σ[v] for u, v in graph.edges) for σ in product((1, 2, 3), repeat=5)}

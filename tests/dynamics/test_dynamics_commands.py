@@ -80,7 +80,7 @@ def test_graphs(potts):
         ("partition 3x3 --q 1", "q: "),
         ("partition 3x3 --q 3 --epsilon 0.1", "needs --lambda"),
         ("partition 3x3 --q 3 --lambda 0 --no-guarantee", "add --epsilon"),
-        ("partition 40x40 --q 6 --lambda 0", "too large"),
+        ("partition 40x40 --q 6 --lambda 0", "too many"),
         ("sample --q 3 --B 2", "give one of"),
         ("sample --degree 3 --vertices 5 --q 3 --B 2", "even"),
         ("sample 3x3 --q 3 --lambda 0.5 --method swendsen-wang", "ferromagnet"),

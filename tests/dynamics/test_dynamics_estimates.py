@@ -80,6 +80,13 @@ def test_the_guarantee_is_dropped_where_it_is_too_dear():
     assert abs(result.value / partition(system, 0) - 1) < 4 * result.error
 
 
+def test_tables_that_hold_the_whole_frontier_need_no_trials():
+    system = load_system("6x6", 5, boundary="1*6,2*6,0*12")
+    result = estimate(system, "1/3", "0.0001")
+    assert result.confidence and not result.trials
+    assert abs(result.value / partition(system, "1/3") - 1) < 1e-12
+
+
 def test_uneven_weights_give_no_answer():
     with pytest.raises(Unfinished):
         estimate(load_system("40x40", 3), 0, "0.1", width=3, budget=1)

@@ -52,6 +52,12 @@ def test_a_ladder_at_a_huge_q_follows_its_chromatic_polynomial():
     assert partition(load_system("2x300", q), 0) == q * (q - 1) * (q * q - 3 * q + 3) ** 299
 
 
+def test_long_numbers_on_a_cycle():
+    ring = Case("square", [cell for cell in rectangle(9, 9) if set(cell) & {0, 8}], 2**33 + 1).system
+    for λ in (Fraction(2**64 - 1, 2**96 - 3), Fraction(2**32), Fraction(3**200, 7)):
+        assert partition(ring, λ) == (λ + 2**33) ** 32 + 2**33 * (λ - 1) ** 32
+
+
 def test_a_winding_region_is_narrow():
     ring = [(x, y) for x, y in rectangle(40, 40) if {x, y} & {0, 39}]
     comb = [(x, y) for x, y in rectangle(41, 30) if y == 0 or x % 2 == 0]
@@ -69,7 +75,7 @@ def test_a_box_has_the_lattices_cells_and_edges(lattice):
 
 
 def test_too_wide_is_refused_unless_nothing_fits():
-    with pytest.raises(Malformed, match="width is 30 cells.*--epsilon"):
+    with pytest.raises(Malformed, match="width of 30.*--epsilon"):
         partition(load_system("30x30", 6), 0)
     # Two corners of one side are forced to differ, and parity says that they agree.
     assert partition(load_system("61x61", 2, boundary="1,0*59,2,0*183"), 0) == 0

@@ -1,7 +1,7 @@
 """`potts partition`."""
 
 from argparse import Namespace
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -78,7 +78,9 @@ def run(args: Namespace) -> Answer:
 
 
 def rounded(value: Fraction) -> Decimal:
-    return Context(DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX).divide(*value.as_integer_ratio())
+    from gmpy2 import mpfr
+
+    return Decimal(f"{mpfr(value):.{DIGITS - 1}e}")
 
 
 def estimated(args: Namespace) -> Answer:

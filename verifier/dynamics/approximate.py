@@ -1,6 +1,7 @@
 """Estimates of the partition function. A trial's weight W lies in [0, 1], and has the mean Z/U."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -108,11 +109,6 @@ def estimate(
         return Estimate(Fraction(0), ε, Fraction(1))
     system, tolerance = system.reordered(narrow_order(system, rows_only=True)), float(ε)
 
-    def result(envelope: Envelope, promise: Fraction | None, run: tuple[float, float, int]) -> Estimate:
-        power, rest = divmod(run[0], 1)
-        value = envelope.bound * Fraction(2**rest) * Fraction(2) ** int(power)
-        return Estimate(value, ε, promise, *run[1:], envelope.width)
-
     def settling(logs: np.ndarray) -> float:
         """A short pilot misses heavy tails, so the weights are also taken to be log-normal."""
         if not (alive := logs[logs > -np.inf]).size:
@@ -122,16 +118,22 @@ def estimate(
         uneven = max(spread(logs), math.expm1(variance))
         return math.log2(max(MIN_TRIALS, 5 * uneven / tolerance**2, 2 * MIN_EFFECTIVE * (1 + uneven)))
 
-    if promise is not None:
-        k = threshold(ε, promise)
-        try:
-            envelope, trials = plan(system, weight, lambda w: math.log2(k) - log2_mean(w), rng, budget, width)
-            if not trials:
-                return Estimate(Fraction(0), ε, Fraction(1))
-            return result(envelope, promise, until_sum(envelope, k, trials, rng))
-        except Unfinished:
-            pass
-    envelope, trials = plan(system, weight, settling, rng, budget, width)
-    if not trials:
-        return Estimate(Fraction(0), ε, Fraction(1))
-    return result(envelope, None, until_settled(envelope, tolerance, trials, rng))
+    pilots: dict[int, np.ndarray] = {}
+
+    def attempt(promise: Fraction | None) -> Estimate:
+        k = threshold(ε, promise) if promise else 0
+        log2_trials = (lambda logs: math.log2(k) - log2_mean(logs)) if k else settling
+        envelope, trials = plan(system, weight, log2_trials, rng, budget, width, pilots, only_Z=True)
+        if not trials:
+            return Estimate(envelope.bound / Fraction(1 + SLACK), ε, promise, 0.0, 0, envelope.width)
+        log_mean, error, trials = (
+            until_sum(envelope, k, trials, rng) if k else until_settled(envelope, tolerance, trials, rng)
+        )
+        power, rest = divmod(log_mean, 1)
+        value = envelope.bound * Fraction(2**rest) * Fraction(2) ** int(power)
+        return Estimate(value, ε, promise, error, trials, envelope.width)
+
+    if promise:
+        with suppress(Unfinished):
+            return attempt(promise)
+    return attempt(None)

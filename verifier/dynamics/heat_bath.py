@@ -69,6 +69,30 @@ def site_steps(
         state[v] = pick(sums, uniform * n - v)
 
 
+@kernel
+def rejection_steps(
+    state: np.ndarray, neighbours: np.ndarray, λ: float, v: int, steps: int, uniforms: np.ndarray
+) -> tuple[int, int]:
+    """The same step for λ ≤ 1, in a time that does not grow with q: try spins at v until one is accepted.
+
+    One variate gives the next cell, a spin and the verdict. Returns the cell in hand, and the steps left.
+    """
+    n, degree = neighbours.shape
+    q, powers = len(state) - n - 1, λ ** np.arange(degree + 1)
+    cell = np.uint32(v)
+    for uniform in uniforms:
+        following = np.uint32(uniform * n)
+        rest = (uniform * n - following) * q
+        spin, agreeing = np.uint32(rest), 0
+        for k in range(degree):
+            agreeing += state[neighbours[cell, k]] == spin + 1
+        if rest - spin < powers[np.uint8(agreeing)]:
+            state[cell], cell, steps = spin + 1, following, steps - 1
+            if not steps:
+                break
+    return int(cell), steps
+
+
 def glauber(system: System, λ: float) -> Chain:
     """A step gives a uniformly random cell a spin from its law given all the others."""
     q, degree, neighbours = system.q, system.neighbours.shape[1], system.neighbours.astype(np.uint32)
@@ -78,7 +102,12 @@ def glauber(system: System, λ: float) -> Chain:
         for done in range(0, steps, CHUNK):
             site_steps(state, neighbours, λ, table, rng.random(min(CHUNK, steps - done)))
 
-    return run
+    def run_by_rejection(state: np.ndarray, steps: int, rng: np.random.Generator) -> None:
+        v = int(rng.integers(len(system)))
+        while steps:
+            v, steps = rejection_steps(state, neighbours, λ, v, steps, rng.random(min(CHUNK, 2 * steps)))
+
+    return run_by_rejection if not len(table) and λ <= 1 and q > 2 * degree else run
 
 
 @kernel

@@ -7,7 +7,8 @@ import numpy as np
 from verifier.dynamics.system import System
 from verifier.model.kernels import kernel
 
-NARROW = 10
+FEW, CHEAP = 16, 15.0  # cells, and `log_colourings`, at which a better order would not repay its search
+MAX_GREEDY = 30_000  # cells, in all the greedy orders together
 
 
 @kernel
@@ -34,20 +35,57 @@ def frontier(neighbours: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.
     return last, cells.cumsum(), edges.cumsum()
 
 
+@kernel
+def log_colourings(widths: np.ndarray, q: int) -> float:
+    """ln Σ q^width."""
+    return widths.max() * np.log(q) + np.log((float(q) ** (widths - widths.max())).sum())
+
+
+@kernel
+def greedy_order(neighbours: np.ndarray, start: int) -> np.ndarray:
+    """Take the cell beside the frontier that widens it least, and of those the oldest."""
+    n = len(neighbours)
+    lacking = (neighbours < n).sum(axis=1)  # neighbours not yet taken
+    order, seen, taken = np.empty(n, np.int64), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
+    waiting = [start][:0]
+    for t in range(n):
+        if not waiting:
+            while seen[start]:
+                start = (start + 1) % n
+            seen[start] = True
+            waiting.append(start)
+        best, least = 0, 2
+        for k, v in enumerate(waiting):
+            growth = int(lacking[v] > 0)
+            for u in neighbours[v]:
+                growth -= u < n and taken[u] and lacking[u] == 1
+            if growth < least:
+                best, least = k, growth
+        order[t] = waiting.pop(best)
+        taken[order[t]] = True
+        for u in neighbours[order[t]]:
+            if u < n:
+                lacking[u] -= 1
+                if not seen[u]:
+                    seen[u] = True
+                    waiting.append(u)
+    return order
+
+
 def narrow_order(system: System, rows_only: bool = False) -> np.ndarray:
-    """Row by row along the best axis or, for a winding region, breadth first."""
+    """Row by row along the best axis, or the best of some greedy orders."""
 
-    def width(order: np.ndarray) -> tuple[int, int]:
-        cells = frontier(system.neighbours, order)[1]
-        return cells.max(), cells.sum()
-
-    best = min(map(np.lexsort, permutations(system.cells.T)), key=width)
-    if rows_only or width(best)[0] <= NARROW:
-        return best
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
+    def cost(order: np.ndarray) -> float:
+        return log_colourings(frontier(system.neighbours, order)[1], min(system.q, 8))
 
     n = len(system)
-    inner = system.edges[system.edges[:, 1] < n]
-    graph = csr_array((np.ones(len(inner)), inner.T.astype(np.int32)), shape=(n, n))
-    return min(best, reverse_cuthill_mckee(graph)[::-1].astype(np.int64), key=width)
+    if n <= FEW and not rows_only:
+        return np.arange(n)
+    orders = list(map(np.lexsort, permutations(system.cells.T)))
+    if not rows_only and n <= MAX_GREEDY:
+        orders.append(greedy_order(system.neighbours, 0))
+    best = min(orders, key=cost)
+    if rows_only or n > MAX_GREEDY or cost(best) <= CHEAP:
+        return best
+    starts = range(0, n, 1 + n * n // MAX_GREEDY)
+    return min([best, *(greedy_order(system.neighbours, start) for start in starts)], key=cost)

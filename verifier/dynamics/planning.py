@@ -14,6 +14,7 @@ from verifier.model.errors import Malformed, Unfinished
 
 BUDGET, MAX_BUDGET = 60, 3600
 PILOT = 128
+HOPELESS = 100  # log₂ trials; over several steps of width, that logarithm about halves at each
 FIRST_TABLE, MAX_TABLE, MAX_STORED = 1500, 1 << 24, 1 << 27  # entries
 
 
@@ -45,10 +46,13 @@ def plan(
     rng: np.random.Generator,
     budget: int,
     width: int | None = None,
+    pilots: dict[int, np.ndarray] | None = None,
+    only_Z: bool = False,
 ) -> tuple[Envelope, int]:
     """An envelope, and about how many trials the job takes, which `log2_trials` tells from a pilot's weights.
 
-    The pilot's trials are not used again, so the choice cannot bias the result.
+    A pilot's trials are no part of the result, so the choice cannot bias it. `pilots` keeps them, by width.
+    No trials are needed if U = 0, or if U = Z and that is all the job asks.
     """
     n, q, budget = len(system), system.q, whole(budget, "budget", 1, MAX_BUDGET)
     if n > MAX_CELLS:
@@ -58,23 +62,24 @@ def plan(
         widths = [w for w in widths if q ** (w + 1) > FIRST_TABLE and table_cost(system, w) < budget / 2]
     else:
         widths = [whole(width, "width", 1, widths[-1])]
-    best, fewest = None, math.log2(budget / trial_cost(system))
+    pilots = {} if pilots is None else pilots
+    best, envelope, fewest = 0, None, math.log2(budget / trial_cost(system))
     for w in widths:
         if best and 2**fewest * trial_cost(system) < table_cost(system, w) + PILOT * trial_cost(system):
             break
-        try:
-            envelope = Envelope(system, λ, w)
-        except FloatingPointError:
+        built = None
+        if w not in pilots:
+            try:
+                built = Envelope(system, λ, w)
+            except FloatingPointError:
+                break
+            if not built.mantissa or (only_Z and built.tight):
+                return built, 0
+            pilots[w] = collect(built, PILOT, rng)
+        if (needed := log2_trials(pilots[w])) < fewest:
+            best, envelope, fewest = w, built, needed
+        if (built and built.tight) or math.inf > needed > HOPELESS * 2 ** (widths[-1] - w):
             break
-        if not envelope.mantissa:
-            return envelope, 0
-        needed = log2_trials(collect(envelope, PILOT, rng))
-        if needed < fewest:
-            best, fewest = envelope, needed
-        if envelope.tight or math.inf > needed > 40 * 8 ** (widths[-1] - w):
-            break  # a step of width has seldom cut the logarithm by 8
-    if best is None:
-        raise Unfinished(
-            f"this would take more than the budget of {budget} s, or more memory than is allowed"
-        )
-    return best, math.ceil(2**fewest)
+    if not best:
+        raise Unfinished(f"no way was found within the budget of {budget} s and the limit on memory")
+    return envelope or Envelope(system, λ, best), math.ceil(2**fewest)

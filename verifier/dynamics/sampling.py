@@ -16,7 +16,7 @@ from verifier.model.errors import Malformed, Unfinished
 from verifier.model.numbers import Number
 
 METHODS = ("auto", "exact", "glauber", "block", "swendsen-wang")
-SWEEPS, AUTO_BUDGET = 200, 10
+SWEEPS, AUTO_BUDGET = 200, 5
 COLD = 0.1  # below this λ, what freezes single-site moves at λ = 0 still slows them
 MAX_SPINS, MAX_UPDATES = 1 << 30, 10**12
 
@@ -96,6 +96,7 @@ def sample(
     as_chain = sweeps is not None or start is not None or radius is not None
     if (method == "exact" and as_chain) or (radius is not None and method not in ("auto", "block")):
         raise Malformed("sweeps and start are for the chains, and radius is for block dynamics")
+    ergodic = {"glauber": weight > 0 or q >= system.degree + 2, "block": weight > 0 or q > system.degree}
     colouring = None
     if not weight and (start is None or isinstance(start, str)):
         if start is not None:
@@ -108,7 +109,7 @@ def sample(
                 raise
     if method == "exact" or (method == "auto" and not as_chain and n <= MAX_CELLS):
         try:
-            default = BUDGET if method == "exact" else AUTO_BUDGET
+            default = AUTO_BUDGET if method == "auto" and ergodic["block"] else BUDGET
             spins = exact_spins(system, weight, count, rng, default if budget is None else budget)
             return Samples(
                 spins, np.array([monochromatic(state_of(s, q), system.edges) for s in spins]), "exact", EXACT
@@ -116,7 +117,6 @@ def sample(
         except Unfinished:
             if method == "exact":
                 raise
-    ergodic = {"glauber": weight > 0 or q >= system.degree + 2, "block": weight > 0 or q > system.degree}
     if method == "auto":
         if not ergodic["block"]:
             raise Unfinished(
