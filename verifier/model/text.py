@@ -1,5 +1,6 @@
 """Reading users' files."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def read_text(path: str | Path) -> str:
 
 
 def lines(text: str, place: str) -> Iterator[tuple[str, str]]:
-    """Each line that says something, with its place. `#` draws cells, so a comment starts with `//`."""
+    """Each line that says something, and its place. `#` draws cells, so `//` starts a comment, URLs apart."""
     for number, line in enumerate(text.splitlines(), 1):
-        if content := line.partition("//")[0].rstrip():
+        if content := re.split("(?<!:)//", line)[0].rstrip():
             yield f"{place}, line {number}", content

@@ -54,13 +54,13 @@ class Trees:
         for name, found in self.system.sets.items():
             for n, pattern in enumerate(found.patterns, 1):
                 self.states[f"{name} {n}" if found.patterns[1:] else name] = name, pattern, {}
-        for name, pattern, proof in self.states.values():
+        for state, (name, pattern, _) in self.states.items():
             cases = [
                 (c, image)
                 for c in self.system.sets[name].cases
                 for _, image in images(self.lattice, c.pattern, pattern.s)
             ]
-            proof.update(self._tree(name, pattern, cases, 1))
+            self.states[state] = name, pattern, self._tree(state, pattern, cases, 1)
         self.roots = [self._root(Pattern(s, frozenset(s[1:]), frozenset(s[:1]))) for s in self.lattice.edges]
 
     def options(self, pattern: Pattern, wanted: str | None = None) -> list[Option]:
@@ -79,8 +79,9 @@ class Trees:
             )
         return found[0]
 
-    def _tree(self, name: str, known: Pattern, cases: list[tuple[AuthorCase, Pattern]], depth: int) -> Json:
-        s, present, absent = known
+    def _tree(self, state: str, known: Pattern, cases: list[tuple[AuthorCase, Pattern]], depth: int) -> Json:
+        """A case is taken as soon as it is known, unless a special case of it comes earlier and may apply."""
+        (s, present, absent), name = known, self.states[state][0]
         place = self.system.sets[name].place
         if depth > MAX_DEPTH // 2 or len(self.inequalities) > MAX_STATES:
             raise Malformed(
@@ -95,19 +96,20 @@ class Trees:
             raise Rejected(
                 f"{place}: no case of {name} covers this pattern:\n{picture(known)}", uncovered=picture(known)
             )
-        for case, image in cases:
-            if knows(known, image):
-                return self._leaf(name, case, known)
+        for n, (case, image) in enumerate(cases):
+            if knows(known, image) and not any(knows(earlier, image) for _, earlier in cases[:n]):
+                return self._leaf(state, case, known)
         undecided = [sorted((p.present | p.absent) - present - absent) for _, p in cases]
         cell = max(undecided[0], key=lambda cell: sum(cell in cells for cells in undecided))
         return {
             "split": cell,
-            "present": self._tree(name, Pattern(s, present | {cell}, absent), cases, depth + 1),
-            "absent": self._tree(name, Pattern(s, present, absent | {cell}), cases, depth + 1),
+            "present": self._tree(state, Pattern(s, present | {cell}, absent), cases, depth + 1),
+            "absent": self._tree(state, Pattern(s, present, absent | {cell}), cases, depth + 1),
         }
 
-    def _leaf(self, name: str, case: AuthorCase, known: Pattern) -> Json:
+    def _leaf(self, state: str, case: AuthorCase, known: Pattern) -> Json:
         json: Json = {}
+        name = self.states[state][0]
         below = [known] if case.region is None else children(self.lattice, known)
         sets: list[str | None] = [*case.sets] or [None] * len(below)
         if case.region is not None:
@@ -117,9 +119,16 @@ class Trees:
         options = [self.options(child, wanted) for child, wanted in zip(below, sets, strict=True)]
         for child, wanted, found in zip(below, sets, options, strict=True):
             if not found:
+                who = f"the child at {child.s[1]}" if case.region else "this pattern"
                 raise Rejected(
-                    f"{case.place}: this pair need not lie in {wanted or 'any set'}:\n{picture(child)}"
+                    f"{case.place}: {who} need not lie in {wanted or 'any set'}:\n{picture(child)}",
+                    pattern=picture(child),
                 )
+        if case.region is None and sets == [name]:
+            earlier = list(self.states)[: list(self.states).index(state)]
+            options = [[option for option in options[0] if option.state in earlier]]
+            if not options[0]:
+                raise Rejected(f"{case.place}: within {name}, a case may point only to an earlier picture")
         self.inequalities.append(Inequality(name, case.place, case.region, options, json))
         return json
 

@@ -12,7 +12,7 @@ from verifier.checker.workers import Workers
 from verifier.files import require_writable, write_file
 from verifier.model.errors import Malformed
 from verifier.model.numbers import decimal
-from verifier.report import latex, page
+from verifier.report import chart, latex, page
 from verifier.report.blocks import Block, Chart, Gallery, Heading, Items, Link, Paragraph, Table
 from verifier.report.ranges import interval_words, own_range, range_blocks
 from verifier.report.reading import MAX_TITLE, UNCHECKED, Reading, clipped, read
@@ -49,6 +49,16 @@ def theorem_blocks(reading: Reading) -> Iterator[Block]:
     yield Paragraph(f"Certificate SHA-256: {reading.sha256}", "note")
 
 
+def stamped(block: Block) -> Block:
+    """A table or a figure may be copied out alone, so each says that it is unchecked."""
+    if isinstance(block, Chart):
+        stamp = chart.text(chart.RIGHT, 14, "UNCHECKED", "end", ' fill="#c23b00"')
+        block = replace(block, svg=f"{block.svg.removesuffix('</svg>')}{stamp}</svg>")
+    if isinstance(block, Table | Gallery | Chart):
+        block = replace(block, caption=f"UNCHECKED. {block.caption}")
+    return block
+
+
 def band_table(name: str, outline: "Outline") -> Table:
     rows = [
         [
@@ -81,20 +91,16 @@ class Contents:
         if mixing := [pair for pair in named if pair[1].claim["kind"].startswith("mixing")]:
             yield from range_blocks(mixing)
         if others := [pair for pair in named if not pair[1].claim["kind"].startswith("mixing")]:
-            rows = [[Link(clipped(r.name), name), r.claim["kind"], r.status] for name, r in others]
+            rows = [[Link(clipped(r.name), name), r.status, r.claim["kind"]] for name, r in others]
             yield Table(
-                "ferromagnet", "Results about the ferromagnet.", ["certificate", "kind", "status"], rows
+                "ferromagnet", "Results about the ferromagnet.", ["certificate", "status", "kind"], rows
             )
         for name, reading in named:
             yield Heading(2, clipped(reading.name, 80), name)
             yield from theorem_blocks(reading)
             for block in self.section(name, reading):
                 self.workers.keep_time()
-                if reading.theorem is None and isinstance(block, Table | Gallery | Chart):
-                    block = replace(
-                        block, caption=f"UNCHECKED. {block.caption}"
-                    )  # it may be copied out alone
-                yield block
+                yield block if reading.theorem else stamped(block)
 
     def section(self, name: str, reading: Reading) -> Iterator[Block]:
         if reading.outline:
@@ -109,16 +115,16 @@ class Contents:
 
         word = "certified" if reading.theorem else "claimed"
         arguments = outline.arguments if self.thorough else outline.arguments[:MAX_BANDS]
-        plans = [sum(o.plan is not None for o in argument.obligations) for argument in arguments]
+        sweeps = sum(len(argument.obligations) for argument in arguments)
         yield band_table(name, outline)
         for n, argument in enumerate(arguments, 1):
             band = argument.band
             yield Heading(3, f"Band {n}: λ in {interval_words(*band.λ)}")
             if argument.induction is None:
-                chart = closed_form_chart(outline.q, outline.lattice.degree, band.λ, band.rate, word)
-                yield Chart(f"{name}-band{n}-mu", *chart)
+                curve = closed_form_chart(outline.q, outline.lattice.degree, band.λ, band.rate, word)
+                yield Chart(f"{name}-band{n}-mu", *curve)
             else:
-                budget = inf if self.thorough else BUDGET * plans[n - 1] / max(sum(plans), 1)
+                budget = inf if self.thorough else BUDGET * len(argument.obligations) / max(sweeps, 1)
                 yield from BandReport(f"{name}-band{n}", outline.lattice, argument, word, budget).blocks()
         if len(arguments) < len(outline.arguments):
             yield Paragraph(f"The other {len(outline.arguments) - MAX_BANDS} bands need --thorough.", "note")
@@ -138,8 +144,8 @@ class Contents:
         claim, span = reading.claim, own_range(reading)
         rate = reading.theorem and reading.theorem.finding.figures.get("rate")
         ρ: Fraction | None = fraction(rate) if rate else None
-        chart = closed_form_chart(claim["q_min"], claim["degree"], (span.a, span.b), ρ, "certified")
-        yield Chart(f"{name}-mu", *chart)
+        curve = closed_form_chart(claim["q_min"], claim["degree"], (span.a, span.b), ρ, "certified")
+        yield Chart(f"{name}-mu", *curve)
 
     def ferromagnet(self, name: str, theorem: Theorem) -> Iterator[Block]:
         from verifier.report import ferro

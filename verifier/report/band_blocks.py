@@ -15,7 +15,14 @@ from verifier.report.drawing import KEY, Drawing, of_region
 from verifier.report.reading import clipped
 from verifier.report.recurrence import Row, bound
 
-MAX_REGIONS, MAX_CURVES, MAX_DRAWN, TIGHTEST = 24, 7, 80, 6
+MAX_REGIONS, MAX_CURVES, MAX_DRAWN, TIGHTEST = 24, 7, 200, 6
+FAILS = ": THE INEQUALITY FAILS"
+
+
+def among(searched: int, total: int, things: str) -> str:
+    if searched == total:
+        return f"all {total:,} {things}"
+    return f"{searched:,} of {total:,} {things}, taken from the largest v down (--thorough searches them all)"
 
 
 def window_of(row: Row) -> list[Cell]:
@@ -38,7 +45,7 @@ def of_row(row: Row) -> Drawing:
 
 @dataclass
 class BandReport:
-    """`word` is "certified" or "claimed". `budget` limits the search of two-step cases, in products."""
+    """`word` is "certified" or "claimed". `budget` limits the search for tight cases, in products."""
 
     name: str
     lattice: Lattice
@@ -51,8 +58,17 @@ class BandReport:
         return recurrence.rows(self.argument)
 
     @cached_property
-    def by_slack(self) -> list[Row]:
-        return recurrence.one_step_rows(self.rows)
+    def one_step(self) -> list[Row]:
+        """The states of the largest values come first, and are searched first."""
+        return sorted((r for r in self.rows if isinstance(r.leaf.case, OneStep)), key=lambda row: -row.value)
+
+    @cached_property
+    def tightest(self) -> list[tuple[Row, worst.Probe]]:
+        """A case's slack lies partly in its recurrence and partly in its lemma, so both count."""
+        used = {id(row.obligations[0]): row.obligations[0] for row in self.one_step}
+        probes = {id(probe.obligation): probe for probe in worst.survey(list(used.values()), self.budget)}
+        found = [(row, probes[key]) for row in self.one_step if (key := id(row.obligations[0])) in probes]
+        return sorted(found, key=lambda one: -one[1].best[0] * float(sum(one[0].children) / one[0].value))
 
     @cached_property
     def cases(self) -> dict[str, int]:
@@ -66,19 +82,19 @@ class BandReport:
         yield Paragraph(KEY, "note")
         if self.argument.band.lemmas:
             yield from self.regions()
-        if self.by_slack:
+        if self.one_step:
             yield from self.tightest_one_step()
         if any(isinstance(row.leaf.case, TwoStep) for row in self.rows):
             yield from self.tightest_two_step()
-        if len(self.rows) <= MAX_DRAWN:
-            yield from self.sets()
+        yield from self.sets()
         yield from self.recurrences()
 
     def regions(self) -> Iterator[Block]:
         lemmas = recurrence.lemmas(self.argument)
         shown = list(lemmas.items())
         if len(shown) > MAX_REGIONS:
-            names = (row.leaf.case.lemma.name for row in self.by_slack if isinstance(row.leaf.case, OneStep))
+            cases = (row.leaf.case for row, _ in self.tightest)
+            names = (case.lemma.name for case in cases if isinstance(case, OneStep))
             shown = [(name, lemmas[name]) for name in dict.fromkeys([*names, *lemmas])][:MAX_REGIONS]
         panels = [
             (of_region(o.window), [clipped(name), f"μ ≤ {bound(o.bound, up=True)}"]) for name, o in shown
@@ -95,6 +111,8 @@ class BandReport:
             found = probe.hunt(o.λ[0], probe.starts(64, worst.SEARCH // 8)).worst()
             cells = [str(len(o.window.cells)), bound(found.value, up=False), bound(o.bound, up=True)]
             rows.append([clipped(name), *cells, found.boundary])
+            if found.slack < 0:
+                yield Paragraph(f"{clipped(name)}, on the boundary {found.boundary}{FAILS}.", "warning")
         caption = (
             f"max μ lies between the μ of the boundary shown, at the band's left end, and the {self.word} "
             "bound. A local search found the boundary, which is written as potts mu reads it."
@@ -107,13 +125,18 @@ class BandReport:
 
     def tightest_one_step(self) -> Iterator[Block]:
         panels = []
-        for row in self.by_slack[:TIGHTEST]:
-            need, have = row.sides
-            panels.append(
-                (of_row(row), [self.label(row), row.rule, f"slack {decimal(have - need, 9, up=False)}"])
-            )
+        for row, probe in self.tightest[:TIGHTEST]:
+            (need, have), μ = row.sides, probe.worst().value
+            slack = have - μ * sum(row.children)
+            lines = [f"State {self.label(row)}", row.rule, f"slack ≥ {decimal(have - need, 7, up=False)}"]
+            lines.append(f"and ≤ {decimal(slack, 7, up=True)}" + FAILS * (μ > row.obligations[0].bound))
+            panels.append((of_row(row), lines))
         yield Heading(4, "Tightest one-step cases")
-        caption = "The cases in which m·Σv comes closest to ρ·v. The slack is their difference, rounded down."
+        caption = (
+            f"The tightest among {among(len(self.tightest), len(self.one_step), 'cases')}. The slack is "
+            f"ρ·v − max μ·Σv: from below by the {self.word} bound on μ, and from above by the worst boundary "
+            "that a local search found."
+        )
         yield Gallery(f"{self.name}-tightest", caption, panels)
 
     def tightest_two_step(self) -> Iterator[Block]:
@@ -138,22 +161,17 @@ class BandReport:
                 [
                     f"State {label}, plan {n}",
                     f"N/D ≥ {decimal(w.value, 6, up=False)} here, at λ = {bound(w.at, up=False)}",
-                    f"ρ²·v ≤ {decimal(w.obligation.bound, 6, up=True)}; slack ≤ {decimal(w.slack, 6, up=True)}"
-                    + " (THE INEQUALITY FAILS)" * (w.slack < 0),
+                    f"ρ²·v ≤ {decimal(w.obligation.bound, 6, up=True)}",
+                    f"slack ≤ {decimal(w.slack, 6, up=True)}" + FAILS * (w.slack < 0),
                 ],
             )
             for label, n, w in found
         ]
-        among = f"all {len(owners):,} inequalities"
-        if len(probes) < len(owners):
-            among = (
-                f"the {len(probes):,} of {len(owners):,} inequalities whose states have the largest values "
-                "(--thorough searches them all)"
-            )
         yield Heading(4, "Tightest two-step cases")
         caption = (
-            f"The tightest that a local search found among {among}. The digits are the spins on the boundary "
-            "edges. These boundaries are not proved worst, so the true slack may be smaller."
+            f"The tightest that a search found among {among(len(probes), len(owners), 'inequalities')}. "
+            "The digits are the spins on the boundary edges. These boundaries are not proved worst, so the "
+            "true slack may be smaller."
         )
         yield Gallery(f"{self.name}-tightest-two-step", caption, panels, wide=True)
         cases = [(f"state {clipped(label, 16)}", w.obligation) for label, _, w in found[:3]]
@@ -162,8 +180,13 @@ class BandReport:
             yield Chart(f"{self.name}-{name}", *chart)
 
     def sets(self) -> Iterator[Block]:
+        """A search's states either point on or have one case, which the table of recurrences draws."""
+        split = {row.leaf.state for row in self.rows if row.obligations and self.cases[row.leaf.state] > 1}
+        drawn = [row for row in self.rows if row.leaf.state in split]
+        if not 0 < len(drawn) <= MAX_DRAWN:
+            return
         yield Heading(4, "States and their cases")
-        for n, (name, rows) in enumerate(groupby(self.rows, lambda row: row.leaf.state), 1):
+        for n, (name, rows) in enumerate(groupby(drawn, lambda row: row.leaf.state), 1):
             state = self.argument.band.states[name]
             first = (
                 of_pattern(self.lattice, state.pattern),

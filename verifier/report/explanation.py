@@ -91,7 +91,7 @@ def _find(kind: str, wanted: str, names: dict[int, list[str]], lines: list[str])
     found = found or [entry for entry in every if entry[1].casefold() == wanted.casefold()]
     if not found:
         known = list(dict.fromkeys(name for _, name in every))
-        near = ", ".join(map(clipped, get_close_matches(wanted[:80], known, 8) or known[:8]))
+        near = ", ".join(map(clipped, get_close_matches(wanted[:80], known, 8, 0.4) or known[:8]))
         raise Malformed(
             f"there is no {kind} {wanted!r:.40}; " + (f"try {near}" if near else "there are none")
         )

@@ -85,16 +85,16 @@ def range_blocks(readings: Sequence[tuple[str, Reading]]) -> list[Block]:
     rows = [
         [
             Link(clipped(reading.name), anchor),
+            "verified" if reading.theorem else "UNCHECKED",
             reading.subject.removeprefix("the "),
             spins(reading).removeprefix("= "),
             own_range(reading).words,
             published_range(reading).words,
             *_constants(reading),
-            "verified" if reading.theorem else "UNCHECKED",
         ]
         for anchor, reading in readings
     ]
-    head = ["certificate", "graph", "q", "λ", "λ in the paper", "ρ", "η", "status"]
+    head = ["certificate", "status", "graph", "q", "λ", "λ in the paper", "ρ", "η"]
     caption = (
         "Strong spatial mixing, with d_TV ≤ η·ρ^d. The paper is Goldberg, Jalsenius, Martin and Paterson's; "
         "its ranges are cited, not checked. Ranges are rounded inward, and ρ and η up."
