@@ -6,6 +6,7 @@ from math import prod
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from flint import fmpq_poly
 
@@ -14,6 +15,7 @@ from tests import oracle
 from verifier.checker.sweeps import Obligation
 from verifier.formats.boundary import boundary_edges, from_groups, write_pair
 from verifier.model.classes import Classes
+from verifier.model.enclosure import Piece
 from verifier.model.lattice_file import STANDARD
 from verifier.model.region import Region
 from verifier.model.sweep import Sweep
@@ -220,3 +222,21 @@ def test_a_class_that_fails_only_inside_the_band(name):
     _, at = inequality.refute(row[None], a, b, float(a))
     assert a < at < b
     assert mu([c[0], [0], *c[2:]], at) > m
+
+
+@pytest.mark.parametrize("name", LATTICES)
+def test_the_bezier_curve_lies_above_the_exact_form(name):
+    (region, q, _), m = case(name, 0), Fraction(1, 3)
+    inequality = Obligation("", (Fraction(0), Fraction(1)), region, q, False, m).inequality()
+    classes = inequality.classes
+    rows = np.concatenate(list(classes.walk(classes.group_slots)))
+    rows = rows[:: len(rows) // 12 + 1]
+    for piece in (Piece(0.0, 1.0), Piece(0.25, 0.5), Piece(0.5, 0.5 + 2**-20)):
+        points = Sweep(inequality).excess(len(region.cells), rows, piece, piece.weights(inequality.forms))
+        for row, control in zip(rows, points.T, strict=True):
+            boundary, U = from_groups(classes.groups, classes.spins(row)), list(map(Fraction, control))
+            for u in (Fraction(n, 4) for n in range(5)):
+                λ = Fraction(piece.a) + u * Fraction(piece.b - piece.a)
+                c = oracle.weights(region.lattice, region.cells, q, boundary, λ)
+                curve = (1 - u) ** 2 * U[0] + 2 * u * (1 - u) * U[1] + u * u * U[2]
+                assert (1 - λ) * c[0] - m * ((1 + λ) * c[0] + sum(c[2:])) <= curve
