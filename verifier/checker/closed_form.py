@@ -6,8 +6,8 @@ from flint import fmpq_poly
 
 from verifier.checker.document import Node
 from verifier.checker.theorem import Finding
-from verifier.model.numbers import Interval, decimal, plain
-from verifier.model.polynomials import to_flint, to_fraction, λ
+from verifier.model.numbers import Interval, decimal, exact, plain
+from verifier.model.polynomials import polynomial_text, to_flint, to_fraction, λ
 
 MAX_Q, MAX_DEGREE = 10**18, 1000
 SOUNDNESS = "the argument from these checks to Definition 1, which docs/soundness.md proves in full"
@@ -72,7 +72,7 @@ def replay_interval(claim: Node, proof: Node) -> Finding:
         (f"(Δ − 1) times Lemma 7's bound is at most ρ at q = {q} and λ = {plain(interval[0])}",),
         (SOUNDNESS,),
         (UNIQUENESS,),
-        {"rate": str(ρ), "eta": str(η)},
+        {"rate": exact(ρ), "eta": exact(η)},
     )
 
 
@@ -84,9 +84,7 @@ def replay_root(claim: Node, proof: Node) -> Finding:
     claim.fields("kind", "degree", "q_min", "polynomial", "root")
     proof.fields()
     (Δ, q, subject), (a, b), node = graphs(claim), claim["root"].interval(), claim["polynomial"]
-    if len(node.items()) > MAX_DEGREE + 1:
-        node.malformed(f"the polynomial may have degree {MAX_DEGREE}")
-    coefficients = [x.rational() for x in node.items()]
+    coefficients = [x.rational() for x in node.at_most(MAX_DEGREE + 1, "coefficients").items()]
     if any(x.denominator > 1 or abs(x) > 2 * MAX_Q for x in coefficients):
         node.malformed("expected whole numbers of at most 2·10^18")
     P = fmpq_poly(list(map(to_flint, coefficients)))
@@ -97,8 +95,9 @@ def replay_root(claim: Node, proof: Node) -> Finding:
     remainder = (denominator(q, Δ) - (Δ - 1) * (1 - λ)) % P
     claim.require(all(x >= 0 for x in remainder.coeffs()), "Lemma 7 does not reach down to this root")
     where = f"{decimal(a, 12, up=False)} ≤ λ₀ ≤ {decimal(b, 12, up=True)}"
+    root = f"= {plain(a)}" if a == b else f"is the root of {polynomial_text(P)} with {where}"
     return Finding(
-        f"{subject} and every λ in (λ₀, 1], where λ₀ is the root of {str(P).replace('x', 'λ')} with {where}",
+        f"{subject} and every λ in (λ₀, 1], where λ₀ {root}",
         ("the polynomial has one root in [0, 1], and there (Δ − 1) times Lemma 7's bound is at most 1",),
         (SOUNDNESS,),
         (UNIQUENESS,),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
+from random import Random
 from typing import NamedTuple
 
 from verifier.checker.one_step import MuBound, pair_classes
@@ -15,7 +16,7 @@ from verifier.model.numbers import Interval, exact, plain
 from verifier.model.region import Region
 from verifier.model.sweep import Sweep
 
-UNIT = 1 << 15  # classes of the core in one work unit
+UNIT = 1 << 18  # classes of the core in one work unit
 MAX_CORE, MAX_CLASSES, MAX_EVALUATIONS = 10**10, 10**20, 10**10
 
 
@@ -80,9 +81,10 @@ def run_unit(
 def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int, int]:
     """Returns the number of units and of evaluations, if every obligation holds."""
     units = [(o, part, parts) for o in obligations for parts in [o.parts()] for part in range(parts)]
+    Random(0).shuffle(units)  # mixes large and small, so that progress predicts the time left
     tasks = [(number, *unit, workers.deadline) for number, unit in enumerate(units)]
     outstanding, evaluations = set(range(len(units))), 0
-    for number, found, count in workers.map(run_unit, tasks, "checking"):
+    for number, found, count in workers.map(run_unit, tasks[workers.part[0] :: workers.part[1]], "checking"):
         if found is not None:
             o = units[number][0]
             inequality = (
@@ -101,5 +103,6 @@ def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int,
         outstanding.discard(number)
         evaluations += count
     if outstanding:
-        raise Unfinished(f"{len(outstanding)} of {len(units)} work units did not report back")
+        done, why = len(units) - len(outstanding), "were not asked for" if workers.part[1] > 1 else "did not report back"
+        raise Unfinished(f"{done:,} of {len(units):,} work units hold; the rest {why}", units=len(units), held=done)
     return len(units), evaluations

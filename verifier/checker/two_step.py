@@ -34,7 +34,7 @@ class Plan:
     outer: Sequence[Fraction]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def weights(lattice: Lattice, cells: tuple[Cell, ...], q: int, order: tuple[Cell, ...]) -> Circuit:
     """The outputs are c_1 … c_q and then, for each j > 1 and each child, (p_1, p_j, rest).
 

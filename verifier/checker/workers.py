@@ -19,6 +19,7 @@ class Workers:
     count: int | None = None
     deadline: float = inf
     progress: Callable[[Iterable[Any], int, str], Iterable[Any]] | None = None
+    part: tuple[int, int] = (0, 1)  # (i, n): a replay runs every n-th unit from the i-th, and so cannot finish
     spent: float = 0.0
 
     def map(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from verifier.cli.command import Answer, add_command, failed, integer, verified
-from verifier.cli.running import add_running_options, running
+from verifier.cli.running import add_running_options, part, running
 from verifier.model.errors import Failure, Malformed
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def register(commands: Any) -> None:
         "--field", action="append", default=[], metavar="NAME=VALUE", help="any field of the claim, like B=7"
     )
     pins.add_argument("--sha256", metavar="HEX", help="exactly this file")
+    parser.add_argument("--part", default="1/1", metavar="I/N", help="run the I-th of N shares of the work; exits 3")
     add_running_options(parser)
 
 
@@ -51,6 +52,7 @@ def run(args: Namespace) -> Iterator[Answer]:
 
     expected = expectation(args)
     with running(args) as (workers, _):
+        workers.part = part(args.part)
         for file in args.files:
             try:
                 answer = verified(expected.require(check(file, workers)), file=file)

@@ -1,4 +1,4 @@
-"""`potts prove`, `potts threshold` and `potts closed-form`."""
+"""`potts prove`, `potts threshold`, `potts closed-form` and `potts paper`."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -32,6 +32,10 @@ def register(commands: Any) -> None:
         "--criterion", default="one-cell", help="one-cell (Theorem 2), theorem-8 or dobrushin"
     )
     _add_output_option(parser)
+
+    parser = add_command(commands, "paper", "prove every result of the antiferromagnetic paper", run_paper)
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="where to write the certificates")
+    add_running_options(parser)
 
 
 def _add_output_option(parser: Parser) -> None:
@@ -78,3 +82,15 @@ def run_closed_form(args: Namespace) -> Answer:
         args.degree, args.q, args.interval, criterion=args.criterion.lower(), output=args.output
     )
     return verified(proof.theorem, file=args.output)
+
+
+def run_paper(args: Namespace) -> Answer:
+    with running(args) as (workers, _):
+        from verifier.prover.api import whole_paper
+        from verifier.report.lemma_table import lemma_table
+
+        proofs = list(whole_paper(args.output, workers))
+    tables = "".join(lemma_table(proof) for _, _, proof in proofs)
+    lines = [f"{result}, {path.name}\n  verified: {proof.theorem.finding.statement}" for result, path, proof in proofs]
+    answers = [verified(proof.theorem, result=result, file=str(path)).data for result, path, proof in proofs]
+    return Answer({"status": "verified", "certificates": answers}, tables + "\n".join(lines))

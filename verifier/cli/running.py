@@ -1,5 +1,6 @@
 """Options for long jobs: workers, a time limit and progress."""
 
+import re
 import sys
 import time
 from argparse import Namespace
@@ -26,7 +27,15 @@ def add_running_options(parser: Parser, time_limit: str | None = None) -> None:
         metavar="SECONDS",
         help=f"stop after this long (default: {time_limit or 'never'})",
     )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
     parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def part(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise Malformed("--part: expected I/N with 1 ≤ I ≤ N")
+    return int(match[1]) - 1, int(match[2])
 
 
 class Progress:
@@ -57,10 +66,20 @@ def running(args: Namespace) -> Iterator[tuple["Workers", Progress]]:
     from verifier.checker.workers import Workers
     from verifier.model.numbers import rational
 
-    seconds = inf if args.time_limit is None else min(rational(args.time_limit, "--time-limit"), 10**9)
+    limit = None if args.time_limit is None else rational(args.time_limit, "--time-limit")
+    seconds = inf if limit is None or limit > 10**9 else float(limit)
     if seconds <= 0:
         raise Malformed("--time-limit: expected a positive number of seconds")
     if args.workers is not None and not 1 <= args.workers <= MAX_WORKERS:
         raise Malformed(f"--workers: expected a number from 1 to {MAX_WORKERS}")
-    progress = Progress(args.quiet, began + float(seconds))
-    yield Workers(args.workers, progress.deadline, progress.bar), progress
+    progress = Progress(args.quiet, began + seconds)
+    workers = Workers(args.workers, progress.deadline, progress.bar)
+    if args.scheduler is None:
+        yield workers, progress
+        return
+    if not args.scheduler.strip():
+        raise Malformed("--scheduler: expected an address like tcp://host:8786")
+    from verifier.cluster import connect
+
+    with connect(args.scheduler, workers) as cluster:
+        yield cluster, progress

@@ -31,7 +31,7 @@ def boundary_edges(lattice: Lattice, cells: Sequence[Cell], s: Edge | None = Non
 
 def parse_spins(spins: str | Sequence[int], count: int, q: int) -> list[int]:
     """`1,2,0` or `1 2 0`, where 0 is the free spin and `1*12` is twelve ones."""
-    runs = []
+    runs: list[tuple[int, int]] = []
     for word in re.split(r"\s*,\s*|\s+", spins.strip()) if isinstance(spins, str) else map(str, spins):
         match = re.fullmatch(r"([0-9]{1,9})(?:\*([0-9]{1,9}))?", word)
         if not match or int(match[1]) > q:

@@ -24,20 +24,20 @@ NO_EXCESS, NO_MASK, NO_POWERS = np.zeros((0, 0, 0)), np.zeros(2, np.uint64), np.
 
 
 class Slot(NamedTuple):
-    """`count` variables that touch the same cells and take the same spins, from bit `first` on.
+    """`width` variables that touch the same cells and take the same spins, from bit `first` on.
 
     Only the number of them that carry each spin matters, and it is kept in their lowest bits.
     Hard ones carry different spins, and give those the weight 0 in place of λ.
     """
 
     first: int
-    count: int
+    width: int
     spins: tuple[int, ...]
     hard: bool
 
     @property
     def size(self) -> int:
-        return comb(len(self.spins) + (0 if self.hard else self.count - 1), self.count)
+        return comb(len(self.spins) + (0 if self.hard else self.width - 1), self.width)
 
 
 class Classes:
@@ -70,7 +70,7 @@ class Classes:
         self.arrivals: list[list[Slot]] = [[] for _ in cells]  # the slots that first touch each cell
 
         def add(touched: Any, count: int, spins: tuple[int, ...], is_hard: bool, arrival: int) -> None:
-            slot = Slot(sum(slot.count for slot in self.slots), count, spins, is_hard)
+            slot = Slot(sum(slot.width for slot in self.slots), count, spins, is_hard)
             self.masks[list(touched), int(is_hard)] |= np.uint64((1 << count) - 1 << slot.first)
             self.slots.append(slot)
             self.arrivals[arrival].append(slot)
@@ -129,9 +129,9 @@ class Classes:
         """The spin of each of `groups` in one boundary of the class."""
         spins = []
         for slot in self.group_slots:
-            counts = np.bitwise_count(row & np.uint64((1 << slot.count) - 1 << slot.first))
+            counts = np.bitwise_count(row & np.uint64((1 << slot.width) - 1 << slot.first))
             chosen = np.repeat(np.arange(1, self.q + 1), counts).tolist()
-            spins += chosen + [FREE] * (slot.count - len(chosen))
+            spins += chosen + [FREE] * (slot.width - len(chosen))
         return spins
 
     def values(self, circuit: Circuit, rows: np.ndarray, nodes: Sequence[float]) -> np.ndarray:
@@ -162,7 +162,7 @@ def powers(nodes: tuple[float, ...]) -> np.ndarray:
 @lru_cache(maxsize=256)
 def _options(slot: Slot, q: int) -> np.ndarray:
     choices = np.array(
-        list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.count))
+        list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.width))
     )
     counts = (choices[:, :, None] == np.arange(1, q + 1)).sum(axis=1)
     return ((1 << counts) - 1).astype(np.uint64)

@@ -1,4 +1,4 @@
-"""The sign of a rational polynomial on an interval, decided exactly."""
+"""Polynomials in λ: their sign on an interval, decided exactly, and their text."""
 
 from fractions import Fraction
 
@@ -34,3 +34,13 @@ def negative_point(polynomial: fmpq_poly, a: Fraction, b: Fraction) -> Fraction 
         if low < high and any(x < 0 for x in reverse(λ + 1).coeffs()):
             pending += [(low, (low + high) / 2), ((low + high) / 2, high)]
     return None
+
+
+def polynomial_text(p: fmpq_poly) -> str:
+    """For whole coefficients."""
+    words = []
+    for n, x in enumerate(p.numer().coeffs()):
+        if x:
+            power = "λ" * (n > 0) + f"^{n}" * (n > 1)
+            words += ["-" if x < 0 else "+", ("" if abs(x) == 1 and n else str(abs(x))) + power]
+    return " ".join(words).removeprefix("+ ").replace("- ", "-", words[:1] == ["-"]) or "0"

@@ -1,6 +1,6 @@
 """Claim → prover → certificate → checker → theorem. No certificate is returned or written unreplayed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -19,7 +19,7 @@ from verifier.model.lattice_file import load_lattice
 from verifier.model.numbers import Interval, Number
 from verifier.prover import paper
 from verifier.prover.closed_form import graph_certificate
-from verifier.prover.encode import mixing_certificate, mixing_claim, with_point_group
+from verifier.prover.encode import Json, mixing_certificate, mixing_claim, with_point_group
 from verifier.prover.mu import Maximum
 from verifier.prover.obstacles import refuse_known
 
@@ -97,14 +97,33 @@ def prove(
 
 def _prove_by_search(search: "Search", interval: Interval, output: str | Path | None) -> Proof:
     """Only an unfinished search leaves its checkpoint behind."""
+    a, b = interval
     try:
-        data = mixing_certificate(search.lattice, search.q, interval, search.prove(interval))
-        proof = Proof(_replayed(data, output, search.journal.workers), data)
+        _, proof = next(_proofs(search, lambda: iter([(a, search.prove(interval))]), b, output))
     except Rejected:
         search.journal.discard()
         raise
     search.journal.discard()
     return proof
+
+
+def _proofs(
+    search: "Search", drafts: Callable[[], Iterator[tuple[Fraction, list[Json]]]], b: Fraction, output: str | Path | None
+) -> Iterator[tuple[Fraction, Proof]]:
+    """Each draft that lowers the left end, replayed. One that fails restarts the search in its careful mode."""
+    lowest, found = b + 1, drafts()
+    while draft := next(found, None):
+        if (a := draft[0]) < lowest:
+            data = mixing_certificate(search.lattice, search.q, (a, b), draft[1])
+            try:
+                proof, lowest = Proof(_replayed(data, output, search.journal.workers), data), a
+            except Rejected:
+                if search.careful:
+                    raise
+                search.say("the checker found a boundary that local search missed; sweeping every case")
+                search.careful, found = True, drafts()
+            else:
+                yield a, proof
 
 
 def threshold(
@@ -115,24 +134,24 @@ def threshold(
     workers: Workers | None = None,
     say: Say | None = None,
 ) -> Proof:
-    """The lowest left end that is certified before the workers' deadline.
-
-    The output is replaced each time that a lower end has been replayed.
-    """
+    """The lowest left end that is certified before the workers' deadline, or before an interrupt."""
     workers, best = workers or Workers(), None
     search = _search(load_lattice(lattice), numbers.require_q(q, MAX_Q), output, workers, say)
+    interrupted = False
     try:
-        for a, bands in search.descend():
-            data = mixing_certificate(search.lattice, q, (a, Fraction(1)), bands)
-            best = Proof(_replayed(data, output, workers if best else None), data)
+        for a, proof in _proofs(search, search.descend, Fraction(1), None):
+            best = proof
             search.say(f"certified for λ ≥ {numbers.plain(a)}")
-    except Unfinished as stop:
-        search.say(str(stop))
+    except (Unfinished, KeyboardInterrupt) as stop:
         if best is None:
             raise
+        interrupted = isinstance(stop, KeyboardInterrupt)
     if best is None:
         raise Unfinished("nothing was certified")
-    search.journal.discard()
+    if output is not None:
+        write_file(output, best.certificate)
+    if not interrupted:
+        search.journal.discard()
     return best
 
 
@@ -147,3 +166,19 @@ def closed_form(
     """Strong spatial mixing on every graph of that maximum degree, for q and all larger q."""
     data = graph_certificate(degree, q, criterion, λ)
     return Proof(_replayed(data, output, None), data)
+
+
+def whole_paper(folder: str | Path, workers: Workers | None = None) -> Iterator[tuple[str, Path, Proof]]:
+    """Each result of the antiferromagnetic paper, proved from nothing and written to the folder."""
+    for q in (6, 7, 5, 4, 3, 8):
+        path = Path(folder, f"q{q}.json")
+        yield "Theorem 3", path, prove(q, method="paper", output=path, workers=workers)
+    results: list[tuple[str, str, int, int | None, str]] = [
+        ("Theorem 3", "large-q", 4, None, "one-cell"),
+        *(("Theorem 2", f"theorem2-q{q}", 4, q, "one-cell") for q in range(3, 8)),
+        *(("Proposition 1", f"proposition1-q{q}", 4, q, "dobrushin") for q in range(3, 10)),
+        *(("Theorem 8", f"theorem8-degree{Δ}", Δ, None, "theorem-8") for Δ in (3, 4, 6)),
+    ]
+    for result, name, degree, least, criterion in results:
+        path = Path(folder, f"{name}.json")
+        yield result, path, closed_form(degree, least, criterion=criterion, output=path)

@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from verifier.model.errors import Malformed
 Arrays = Sequence[np.ndarray]
 
 
+@cache
 def fingerprint() -> bytes:
     """Changes with any code that a task can run."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()

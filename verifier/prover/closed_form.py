@@ -16,20 +16,20 @@ from verifier.prover.encode import Json, band_json, rate_above
 CRITERIA = ("one-cell", "theorem-8", "dobrushin")
 
 
-def holds(q: int, Δ: int, a: Fraction) -> bool:
-    return (Δ - 1) * one_cell_bound(q, Δ, a) < 1 and (a > 0 or q > Δ)
+def holds(q: int, Δ: int, a: Fraction, rate: Fraction = Fraction(1)) -> bool:
+    return (Δ - 1) * one_cell_bound(q, Δ, a) < rate and (a > 0 or q > Δ)
 
 
 def one_cell_band(q: int, Δ: int, interval: Interval) -> Json:
     return band_json(interval, rate_above((Δ - 1) * one_cell_bound(q, Δ, interval[0])))
 
 
-def with_closed_form(q: int, Δ: int, interval: Interval) -> tuple[list[Json], Interval | None]:
-    """A band for as much of the interval as Lemma 7 covers from a whole thousandth, and what is left."""
+def with_closed_form(q: int, Δ: int, interval: Interval, rate: Fraction = Fraction(1)) -> tuple[list[Json], Interval | None]:
+    """A band for as much of the interval as Lemma 7 covers below that rate, and what is left."""
     a, b = interval
     if holds(q, Δ, a):
         return [one_cell_band(q, Δ, interval)], None
-    start = next(x for n in range(1001) if holds(q, Δ, x := Fraction(n, 1000)))
+    start = next(x for n in range(1001) if holds(q, Δ, x := Fraction(n, 1000), rate))
     return ([one_cell_band(q, Δ, (start, b))], (a, start)) if start < b else ([], interval)
 
 

@@ -4,6 +4,9 @@
 are scaled to sum to 1, and the outer parameters with them.
 """
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -123,12 +126,18 @@ def objective(
 
 def fit(θ: np.ndarray, values: np.ndarray, λ: np.ndarray, w: np.ndarray, q: int, reach: float) -> np.ndarray:
     """Better parameters for these boundaries, within `reach` of the old and on a grid that prints short."""
-    from scipy.optimize import fmin_l_bfgs_b
-
     low = np.maximum(θ - reach, np.tile([0.01, 0.0, 0.0], len(θ) // 3))
     high = np.minimum(θ + reach, np.tile([4.0, 1.0, 0.6], len(θ) // 3))
     bounds = list(zip(low, high, strict=True))
-    best = fmin_l_bfgs_b(objective, θ, args=(values, λ, w, q, θ), bounds=bounds, maxfun=60, m=12, factr=1e10)[
-        0
-    ]
+    minimise, libraries = _optimiser()
+    with libraries.limit(limits=1):  # BLAS threads spin on matrices this small, a hundredfold on a busy machine
+        best = minimise(objective, θ, args=(values, λ, w, q, θ), bounds=bounds, maxfun=60, m=12, factr=1e10)[0]
     return best.round(4)
+
+
+@cache
+def _optimiser() -> tuple[Any, Any]:
+    from scipy.optimize import fmin_l_bfgs_b
+    from threadpoolctl import ThreadpoolController
+
+    return fmin_l_bfgs_b, ThreadpoolController()

@@ -17,6 +17,7 @@ from verifier.prover.states import Pointer, States, influence
 from verifier.prover.tuning import Job, Tuning, classes_of, fresh, inherit, tune
 from verifier.prover.values import Recurrence, shares
 
+GROWTH = 6  # about how many times its own cost a split adds
 OVERHEAD = 20_000  # the fixed cost of a case, in boundary classes
 
 
@@ -161,14 +162,15 @@ class System:
         """Splits the cases that promise the most for their cost. False if none can be afforded."""
         numbers, cases, spare = list(self.cases), list(self.cases.values()), budget - self.cost
         promise = recurrence.flow(self.values()) * [case.gain for case in cases]
-        merit = promise / (np.array([case.cost for case in cases]) + self.cost / len(cases)) ** 0.5
-        done = 0
-        for n in np.argsort(-merit, kind="stable")[: 3 + len(cases) // 6]:
-            spare -= 6 * cases[n].cost
-            if spare < 0 or merit[n] <= 0.15 * merit.max():
+        cost = np.array([case.cost for case in cases])
+        merit = promise / (cost + cost.mean()) ** 0.5
+        best, done = merit[GROWTH * cost <= spare].max(initial=0), 0
+        for n in np.argsort(-merit, kind="stable"):
+            if merit[n] <= max(0.15 * best, 0.01 * merit.max()) or done >= 3 + len(cases) // 6:
                 break
-            self._split(numbers[n])
-            done += 1
+            if GROWTH * cost[n] <= spare:
+                self._split(numbers[n])
+                spare, done = spare - GROWTH * cost[n], done + 1
         return done > 0
 
     def _split(self, number: int) -> None:

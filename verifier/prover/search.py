@@ -27,6 +27,8 @@ from verifier.prover.values import shares
 GOAL = 0.988  # the rate at which a system is swept: what is left up to 1 pays for pruning
 CHEAP = 10**6  # boundary classes that the one-step rule gets before two steps take over
 MAX_COST, MAX_CASES = 10**14, 8000  # where a search with no time limit gives up
+CLOSED_FORM = Fraction(95, 100)  # the rate up to which Lemma 7 is used, if it cannot do everything
+LONG = 10**9  # classes
 STEP = Fraction(1, 1000)
 
 
@@ -38,6 +40,7 @@ class Search:
     q: int
     journal: Journal
     say: Callable[[str], None]
+    careful: bool = False  # sweep every case, and leave none to the checker alone
     system: System | None = None
 
     def star_classes(self, steps: int, hard: bool) -> float:
@@ -70,6 +73,13 @@ class Search:
             recurrence = system.settle()
         return system.rate <= goal
 
+    def polish(self, system: System) -> None:
+        """Where the sweeps will be long, refining the cheap cases buys slack for the costly ones."""
+        budget = 1.4 * system.cost
+        for _ in range(3 if system.cost > LONG else 0):
+            if system.refine(system.solve(), budget):
+                system.settle()
+
     def band(self, system: System, b: Fraction, budget: float) -> Json | None:
         """A band from the system's λ to b, if the budget reaches one."""
         goal = GOAL
@@ -77,7 +87,8 @@ class Search:
             # The last refinements cost the most, so a rate just short of the goal gets its sweep too.
             if not self.grow(system, budget, goal) and system.rate > (1 + GOAL) / 2:
                 break
-            if band := certify(system, (system.λ, b), GOAL):
+            self.polish(system)
+            if band := certify(system, (system.λ, b), GOAL, self.careful):
                 return band
             goal -= 0.002
         return None
@@ -100,13 +111,13 @@ class Search:
             slope = float(np.clip(np.log(rate / system.rate) / float(aim - λ), 1.0, 30.0))
             self.grow(system, budget)
         while system.λ < b and not (
-            band := certify(system, (system.λ, b), GOAL) if system.rate < 1 else None
+            band := certify(system, (system.λ, b), GOAL, self.careful) if system.rate < 1 else None
         ):
             system.move_to(min(system.λ + max(STEP, round_up((system.rate - GOAL) / slope, 3)), b))
         return band if system.λ < b else None
 
     def prove(self, λ: Interval) -> list[Json]:
-        bands, rest = with_closed_form(self.q, self.lattice.degree, λ)
+        bands, rest = with_closed_form(self.q, self.lattice.degree, λ, CLOSED_FORM)
         if rest is None:
             return bands
         (a, b), cost = rest, self.two_step_cost()
@@ -126,7 +137,7 @@ class Search:
 
     def descend(self) -> Iterator[tuple[Fraction, list[Json]]]:
         """Ever lower left ends, each with its bands, for about three times the work of the one before."""
-        bands, rest = with_closed_form(self.q, self.lattice.degree, (Fraction(0), Fraction(1)))
+        bands, rest = with_closed_form(self.q, self.lattice.degree, (Fraction(0), Fraction(1)), CLOSED_FORM)
         b = rest[1] if rest else Fraction(0)
         yield b, bands
         a = next(x for n in range(1001) if not known_obstacle(self.lattice, self.q, x := n * STEP))

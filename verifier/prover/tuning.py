@@ -168,13 +168,13 @@ def obligation(job: Job, tuning: Tuning, λ: Interval, W: Sequence[Fraction], li
 
 
 def sweep(task: Obligation, part: int, parts: int, deadline: float) -> tuple[np.ndarray, np.ndarray]:
-    """Some boundaries at which the checker would stop, and (their λ, the evaluations spent)."""
+    """Some boundaries at which the checker would stop, and their λ."""
     inequality = task.inequality()
     run, classes = Sweep(inequality, deadline), inequality.classes
     for rows, near in () if inequality.trivial(task.λ[0]) else run.suspects(*task.λ, part, parts):
         spins = [classes.spins(row) for row in rows[:: len(rows) // 64 + 1]]
-        return np.array(spins, np.int16), np.array([near, run.evaluations])
-    return np.zeros((0, len(classes.groups)), np.int16), np.array([0.0, run.evaluations])
+        return np.array(spins, np.int16), np.array(near)
+    return np.zeros((0, len(classes.groups)), np.int16), np.array(0.0)
 
 
 def repair(job: Job, tuning: Tuning, w: np.ndarray, spins: np.ndarray, λ: float) -> Tuning:

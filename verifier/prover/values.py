@@ -6,6 +6,7 @@ import numpy as np
 
 from verifier.prover import fit
 
+ROUNDS = 60
 FLOOR = 0.02  # of the largest value; it keeps the constant C small
 NEAR = 0.006  # a state this close to the largest of a query shares in its flow
 
@@ -43,15 +44,24 @@ class Recurrence:
         image[self.term_case[self.term_starts]] = np.maximum.reduceat(ratios, self.term_starts)
         return image * total
 
-    def solve(self, v: np.ndarray, rounds: int = 60) -> tuple[np.ndarray, float]:
-        """Values of at most 1, and a rate with apply(v) ≤ rate·v."""
-        for _ in range(rounds):
-            image = self.apply(v)
+    def solve(self, v: np.ndarray, boost: np.ndarray | float = 1.0) -> tuple[np.ndarray, float]:
+        """Values of at most 1, and a rate with boost·apply(v) ≤ rate·v."""
+        for _ in range(ROUNDS):
+            image = self.apply(v) * boost
             step = np.maximum(image / max(image.max(), 1e-9), FLOOR)
             v, change = (3 * step + v) / 4, abs(step / v - 1).max()
             if change < 2e-5:
                 break
-        return v, float((self.apply(v) / v).max())
+        return v, float((self.apply(v) * boost / v).max())
+
+    def with_slack(self, v: np.ndarray, share: np.ndarray, rate: float) -> np.ndarray:
+        """Values for that rate, with each case's slack in proportion to its share."""
+        low, high = 0.0, 20 * np.log(rate / max(self.solve(v)[1], 1e-3)) / share.max()
+        for _ in range(11):
+            middle = (low + high) / 2
+            trial, reached = self.solve(v, np.exp(middle * share))
+            low, high, v = (middle, high, trial) if reached < rate else (low, middle, v)
+        return v
 
     def flow(self, v: np.ndarray) -> np.ndarray:
         """The stationary law of the chain that moves from a case to the states that bound its children."""

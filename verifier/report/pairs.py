@@ -6,17 +6,8 @@ from typing import Any
 from flint import fmpq_poly
 
 from verifier.model.numbers import Interval, decimal, exact, plain
-from verifier.model.polynomials import λ
+from verifier.model.polynomials import polynomial_text, λ
 from verifier.prover.mu import Pair
-
-
-def polynomial_text(p: fmpq_poly) -> str:
-    words = []
-    for n, x in enumerate(p.numer().coeffs()):
-        if x:
-            power = "λ" * (n > 0) + f"^{n}" * (n > 1)
-            words += ["-" if x < 0 else "+", ("" if abs(x) == 1 and n else str(abs(x))) + power]
-    return " ".join(words).removeprefix("+ ") or "0"
 
 
 def function_text(pair: Pair, interval: Interval) -> str:
