@@ -1,6 +1,6 @@
 """One band's induction: Γ_d(X) ≤ C·v·ρ^d for every state, and every tree pair X that fits it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
@@ -63,6 +63,7 @@ class Induction:
     lattice: Lattice
     q: int
     band: Band
+    keep_time: Callable[[], None]  # one value may walk every case, so all of them take quadratic time
 
     def __post_init__(self) -> None:
         """Walks every tree, so that coverage is derived and not taken on trust."""
@@ -124,6 +125,7 @@ class Induction:
         A pair follows the state's tree and its pointers until a rule bounds it, by the value of the state
         that it is then in. Branches that contradict the pattern are closed to it.
         """
+        self.keep_time()
         states, best = self.band.states, Fraction(0)
         start = reference.name, self.fit(pattern, reference)
         pending, seen = [start], {start}

@@ -39,7 +39,7 @@ def require_one_cell(node: Node, q: int, Δ: int, a: Fraction, ρ: Fraction) -> 
 
 
 def decay_constant(Δ: int, C: Fraction, ρ: Fraction) -> Fraction:
-    """Lemma 4: if Γ_d ≤ C·ρ^d on all tree pairs, changing one vertex moves Λ by at most this times ρ^d(y, Λ)."""
+    """Lemma 4: if Γ_d ≤ C·ρ^d on all tree pairs, changing y moves Λ by at most this times ρ^d(y, Λ)."""
     return 2 * (Δ - 1) * C / ρ
 
 

@@ -9,6 +9,7 @@ from verifier.model.errors import Malformed, Rejected
 from verifier.model.numbers import Interval, interval, rational
 
 FORMAT = 1
+MAX_KEY = 200  # every place below a key repeats it
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,12 @@ class Node:
     def reject(self, cause: str) -> NoReturn:
         raise Rejected(f"{self.place}: {cause}")
 
+    def at_most(self, most: int, what: str) -> "Node":
+        """Asked before a list or an object is read, so that a long one is refused at once."""
+        if isinstance(self.value, list | dict) and len(self.value) > most:
+            self.malformed(f"at most {most:,} {what} may be listed")
+        return self
+
     def members(self) -> dict[str, "Node"]:
         if not isinstance(self.value, dict):
             self.malformed("expected an object")
@@ -38,7 +45,7 @@ class Node:
         """An object with these keys and no others: nothing in a certificate goes unread."""
         for key in required:
             self[key]
-        for key in self.members():
+        for key in self.value if isinstance(self.value, dict) else self.members():
             if key not in required and key not in optional:
                 self.malformed(f"unknown field {key!r:.40}")
         return self
@@ -74,7 +81,7 @@ class Node:
     def rational(self) -> Fraction:
         if not isinstance(self.value, str):
             self.malformed('expected an exact number in a string, like "41/118"')
-        return rational(self.value, self.place)
+        return rational(self.text(), self.place)
 
     def interval(self) -> Interval:
         a, b = self.items(2)
@@ -87,6 +94,8 @@ def parse(text: str, place: str) -> Node:
         for key, value in pairs:
             if key in found or not key.isprintable():
                 raise Malformed(f"{place}: the key {key!r:.40} is repeated or not printable")
+            if len(key) > MAX_KEY:
+                raise Malformed(f"{place}: the key {key!r:.40} has over {MAX_KEY} characters")
             found[key] = value
         return found
 

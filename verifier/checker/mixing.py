@@ -41,9 +41,7 @@ def outline(claim: Node, proof: Node, workers: Workers | None = None) -> Outline
     proof.fields("lattice", "bands")
     q, λ = claim["q"].integer(2, closed_form.MAX_Q), claim["lambda"].interval()
     lattice = read_lattice(proof["lattice"], claim["lattice"])
-    if len(proof["bands"].items()) > MAX_BANDS:
-        proof["bands"].malformed(f"a proof may have at most {MAX_BANDS} bands")
-    bands = list(map(Reader(lattice).band, proof["bands"].items()))
+    bands = list(map(Reader(lattice).band, proof["bands"].at_most(MAX_BANDS, "bands").items()))
     require_cover(proof["bands"], [band.λ for band in bands], λ)
     return Outline(lattice, q, λ, [argue(lattice, q, band, workers or Workers()) for band in bands])
 
@@ -65,7 +63,7 @@ def argue(lattice: Lattice, q: int, band: Band, workers: Workers) -> Argument:
         closed_form.require_one_cell(band.node, q, Δ, band.λ[0], ρ)
         return Argument(band, None, [], 1 / ρ, closed_form.decay_constant(Δ, 1 / ρ, ρ))
     closed_form.require_measures(band.node, q, Δ, band.λ[0])
-    induction = Induction(lattice, q, band)
+    induction = Induction(lattice, q, band, workers.keep_time)
     v, C = induction.root_value(), induction.constant()
     return Argument(band, induction, induction.obligations(), C, closed_form.decay_constant(Δ, C * v, ρ))
 

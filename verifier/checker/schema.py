@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from verifier.checker.document import Node
 from verifier.checker.two_step import Plan
-from verifier.model.lattice import Cell, Edge, Lattice, Matrix
+from verifier.model.lattice import MAX_DIMENSION, Cell, Edge, Lattice, Matrix
 from verifier.model.lattice_file import MAX_COORDINATE, require_own_name
 from verifier.model.numbers import Interval
 from verifier.model.region import Region
 
 MAX_DEPTH, MAX_STATES, MAX_BANDS, MAX_KNOWN = 200, 100_000, 1000, 400
+MAX_HELD = 5 * 10**7  # the cells known at a case, summed over the cases of all bands
 RANGE = 2**30  # values and parameters stay within it, so that doubles neither overflow nor vanish
 
 
@@ -98,32 +99,36 @@ class Band:
     states: dict[str, State]
 
 
+def entries(node: Node) -> list[Node]:
+    return node.at_most(MAX_KNOWN, "entries").items()
+
+
 def read_point(node: Node) -> Cell:
-    return tuple(x.integer(-MAX_COORDINATE, MAX_COORDINATE) for x in node.items())
+    coordinates = node.at_most(MAX_DIMENSION, "coordinates").items()
+    return tuple(x.integer(-MAX_COORDINATE, MAX_COORDINATE) for x in coordinates)
 
 
 def read_points(node: Node) -> tuple[Cell, ...]:
-    if len(node.items()) > MAX_KNOWN:
-        node.malformed(f"at most {MAX_KNOWN} points may be listed")
-    return tuple(map(read_point, node.items()))
+    return tuple(map(read_point, entries(node)))
 
 
 def read_lattice(node: Node, name: Node) -> Lattice:
     node.fields("periods", "sites", "planar", "symmetries")
-    sites = [site.fields("cell", "steps") for site in node["sites"].items()]
+    sites = [site.fields("cell", "steps") for site in entries(node["sites"])]
     lattice = Lattice(
         name.text(),
         read_points(node["periods"]),
         tuple((read_point(site["cell"]), read_points(site["steps"])) for site in sites),
         node["planar"].flag(),
-        tuple(map(read_points, node["symmetries"].items())),
+        tuple(map(read_points, entries(node["symmetries"]))),
     )
     return require_own_name(lattice.validate(lambda part, n: f"{node.place}, {part} {n}"), name.place)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reader:
     lattice: Lattice
+    held: int = 0
 
     def band(self, node: Node) -> Band:
         rule = node["rule"].text()
@@ -134,9 +139,7 @@ class Reader:
         node["rate"].require(0 < rate < 1, "the rate must lie strictly between 0 and 1")
         if rule == "one-cell":
             return Band(node, λ, rate, rule, [], {}, {})
-        lemmas, states = node["lemmas"].members(), node["states"].members()
-        if max(len(lemmas), len(states)) > MAX_STATES:
-            node.malformed(f"a band may have at most {MAX_STATES:,} states, and as many lemmas")
+        lemmas, states = (node[key].at_most(MAX_STATES, key).members() for key in ("lemmas", "states"))
         return Band(
             node,
             λ,
@@ -154,9 +157,9 @@ class Reader:
         return cell
 
     def cells(self, node: Node) -> tuple[Cell, ...]:
-        cells = tuple(map(self.cell, node.items()))
-        if len(set(cells)) < len(cells) or len(cells) > MAX_KNOWN:
-            node.malformed(f"expected at most {MAX_KNOWN} different cells")
+        cells = tuple(map(self.cell, entries(node)))
+        if len(set(cells)) < len(cells):
+            node.malformed("expected different cells")
         return cells
 
     def edge(self, node: Node) -> Edge:
@@ -171,7 +174,7 @@ class Reader:
         return Reference(name.text(), matrices[symmetry.integer(0, len(matrices) - 1)], node)
 
     def references(self, node: Node) -> list[Reference]:
-        return list(map(self.reference, node.items()))
+        return list(map(self.reference, node.at_most(MAX_STATES, "references").items()))
 
     def lemma(self, node: Node) -> Lemma:
         node.fields("edge", "window", "hard", "bound")
@@ -189,37 +192,42 @@ class Reader:
         )
         node.require(present.isdisjoint(absent), "nothing fits this state: a cell is both present and absent")
         value = self.number(node["value"], Fraction(1, RANGE))
-        return State(node, Pattern((w, f), present, absent), value, self.case(node["proof"], 1))
+        proof = self.case(node["proof"], 1, len(present) + len(absent))
+        return State(node, Pattern((w, f), present, absent), value, proof)
 
-    def case(self, node: Node, depth: int) -> Case:
+    def case(self, node: Node, depth: int, known: int) -> Case:
+        self.held += known
+        if self.held > MAX_HELD:
+            node.malformed(f"the cases of a proof may know {MAX_HELD:,} cells in all")
         if depth > MAX_DEPTH:
             node.malformed(f"cases may be nested {MAX_DEPTH} deep")
         if "split" in node:
             node.fields("split", "present", "absent")
-            branches = self.case(node["present"], depth + 1), self.case(node["absent"], depth + 1)
+            branches = [self.case(node[key], depth + 1, known + 1) for key in ("present", "absent")]
             return Split(node, self.cell(node["split"]), *branches)
         if "see" in node:
             return See(node, self.reference(node.fields("see")["see"]))
         if "trivial" in node:
-            node.require(node.fields("trivial")["trivial"].flag(), "a case has no proof")
+            if not node.fields("trivial")["trivial"].flag():
+                node.malformed('"trivial" can only be true')
             return Trivial(node)
         if "lemma" in node:
             node.fields("lemma", "children")
             return OneStep(node, self.reference(node["lemma"]), self.references(node["children"]))
         node.fields("window", "hard", "grandchildren", "plans")
-        plans = node["plans"].items()
+        plans = entries(node["plans"])
         node.require(len(plans) in (1, 2), "a two-step case has one plan, or one for each side")
         return TwoStep(
             node,
             self.cells(node["window"]),
             node["hard"].flag(),
-            list(map(self.references, node["grandchildren"].items())),
+            list(map(self.references, entries(node["grandchildren"]))),
             [self.plan(plan, side) for side, plan in enumerate(plans, len(plans) - 1)],
         )
 
     def plan(self, node: Node, side: int) -> Plan:
         def parameters(triple: Node, least: int) -> tuple[Fraction, ...]:
-            return tuple(map(self.number, triple.items(3), (Fraction(1, RANGE), 0, least)))
+            return tuple(map(self.number, triple.items(3), map(Fraction, (Fraction(1, RANGE), 0, least))))
 
         order = self.cells(node.fields("order", "inner", "outer")["order"])
         inner = [
