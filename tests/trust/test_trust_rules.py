@@ -157,7 +157,7 @@ def test_a_two_step_obligation_has_the_weights_of_its_own_order():
         ("square-one-cell", {"claim/lambda": ["1", "1"]}, ["q = 8 and λ = 1:"], []),
         ("square-one-step", {}, ["2 states, one-step rule", "2 inequalities", "connect all"], []),
         ("square-two-step", {}, ["2 states, one-step and two-step rule", "3 inequalities"], []),
-        ("above-root", {}, ["degree 4, for every q ≥ 4", "λ^2 + 5*λ"], []),
+        ("above-root", {}, ["degree 4, for every q ≥ 4", "root of -2 + 5λ + λ^2 with"], []),
     ],
 )
 def test_the_theorem_says_what_was_checked(seed, changes, said, unsaid):
