@@ -14,7 +14,8 @@ from workbench_support import FERRO, HOSTILE, Q5, Q6, ROOT, TWO_STEP, edited, fa
 
 import verifier
 from verifier.checker.ferro.reals import Enclosure
-from verifier.report import drawing, enclosures, latex, ranges, recurrence
+from verifier.checker.schema import TwoStep
+from verifier.report import assemble, drawing, enclosures, latex, ranges, recurrence
 
 
 def words(folder):
@@ -158,3 +159,19 @@ def test_a_lattice_is_drawn_in_its_true_shape(name):
         assert [math.hypot(*p) for p in places] == pytest.approx([drawing.UNIT] * len(places), abs=1)
         angles = [math.atan2(*p) for p in places]
         assert angles == sorted(angles)
+
+
+def test_many_states_are_folded_and_a_partial_search_says_so(tmp_path, monkeypatch):
+    def repeat(document):
+        states = document["proof"]["bands"][0]["states"]
+        states |= {f"{name}-{n}": state for name, state in states.items() for n in range(3)}
+
+    monkeypatch.setattr(assemble, "BUDGET", 10**7)
+    file = edited(TWO_STEP, tmp_path / "many.json", repeat)
+    report = verifier.write_report([file], tmp_path, unchecked=True)
+    page, leaves = report.index.read_text("utf-8"), report.readings[0].outline.arguments[0].induction.leaves
+    names = [leaf.state for leaf in leaves if isinstance(leaf.case, TwoStep)]
+    assert len(names) > 100 and all(f"<tr><td>{name}<td><svg" in page for name in names)
+    assert page.count("<details>") >= len(names) / 50 and "--thorough searches them all" in page
+    verifier.write_report([TWO_STEP], tmp_path, unchecked=True, thorough=True)
+    assert "--thorough" not in words(tmp_path)

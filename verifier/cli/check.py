@@ -29,7 +29,9 @@ def register(commands: Any) -> None:
         "--field", action="append", default=[], metavar="NAME=VALUE", help="any field of the claim, like B=7"
     )
     pins.add_argument("--sha256", metavar="HEX", help="exactly this file")
-    parser.add_argument("--part", default="1/1", metavar="I/N", help="run the I-th of N shares of the work; exits 3")
+    parser.add_argument(
+        "--part", default="1/1", metavar="I/N", help="run the I-th of N shares of the work; exits 3"
+    )
     add_running_options(parser)
 
 

@@ -91,7 +91,9 @@ class Contents:
         if mixing := [pair for pair in named if pair[1].claim["kind"].startswith("mixing")]:
             yield from range_blocks(mixing)
         if others := [pair for pair in named if not pair[1].claim["kind"].startswith("mixing")]:
-            rows = [[Link(clipped(r.name), name), r.status, r.claim["kind"]] for name, r in others]
+            rows: list[list[str | Link]] = [
+                [Link(clipped(r.name), name), r.status, r.claim["kind"]] for name, r in others
+            ]
             yield Table(
                 "ferromagnet", "Results about the ferromagnet.", ["certificate", "status", "kind"], rows
             )

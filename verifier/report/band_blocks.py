@@ -135,7 +135,7 @@ class BandReport:
         caption = (
             f"The tightest among {among(len(self.tightest), len(self.one_step), 'cases')}. The slack is "
             f"ρ·v − max μ·Σv: from below by the {self.word} bound on μ, and from above by the worst boundary "
-            "that a local search found."
+            "that a local search found. Under each state are its region and the states of its children."
         )
         yield Gallery(f"{self.name}-tightest", caption, panels)
 
@@ -159,7 +159,7 @@ class BandReport:
             (
                 of_region(w.obligation.window, w.spins),
                 [
-                    f"State {label}, plan {n}",
+                    f"State {label}, plan {n}" + ", hard" * w.obligation.hard,
                     f"N/D ≥ {decimal(w.value, 6, up=False)} here, at λ = {bound(w.at, up=False)}",
                     f"ρ²·v ≤ {decimal(w.obligation.bound, 6, up=True)}",
                     f"slack ≤ {decimal(w.slack, 6, up=True)}" + FAILS * (w.slack < 0),
@@ -171,7 +171,7 @@ class BandReport:
         caption = (
             f"The tightest that a search found among {among(len(probes), len(owners), 'inequalities')}. "
             "The digits are the spins on the boundary edges. These boundaries are not proved worst, so the "
-            "true slack may be smaller."
+            "true slack may be smaller. In a hard case a lone edge forbids its spin, which is stronger."
         )
         yield Gallery(f"{self.name}-tightest-two-step", caption, panels, wide=True)
         cases = [(f"state {clipped(label, 16)}", w.obligation) for label, _, w in found[:3]]

@@ -113,8 +113,9 @@ def documents(title: str, blocks: Sequence[Block]) -> dict[str, str]:
                 source = table(block) if isinstance(block, Table) else gallery(block)
                 found[path] = f"% Needs {PACKAGES}\n{source}\n"
                 body.append(f"\\input{{{path}}}")
-            case Chart(name, _, svg):
+            case Chart(name, caption, svg):
                 found[f"figures/{name}.svg"] = svg + "\n"
+                body.append(rf"{{\small\texttt{{figures/{name}.svg}}: {prose(caption)}\par}}")
     preamble = [
         r"\documentclass{article}",
         r"\usepackage[margin=18mm,includefoot]{geometry}",
