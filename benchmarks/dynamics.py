@@ -170,7 +170,7 @@ def estimates() -> None:
         ours,
         two_step_baseline.measure(),
     )
-    sides = (6, 12, 24, 32, 48)
+    sides = (6, 12, 24, 32, 40)
     print(f"\n{'guaranteed, ε = 0.1, confidence 0.95':<40}" + "".join(f"{f'{n} × {n}':>10}" for n in sides))
     for q, λ in [(6, "0"), (5, "0"), (3, "1/2")]:
         print(f"{f'q = {q}, λ = {λ}':<40}", end="")

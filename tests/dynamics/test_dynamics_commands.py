@@ -45,6 +45,16 @@ def test_a_marked_picture_takes_its_boundary_with_or_without_s(potts):
     assert "5 spins" in potts("partition pair --q 3 --lambda 0 --boundary 1,2", 2)["message"]
 
 
+def test_a_witness_of_mu_is_a_boundary(potts):
+    witness = potts("mu Q2 --q 4 --lambda 1/3")["witness"]
+    Z, Z_1, Z_2 = (
+        Fraction(potts(f"partition Q2 --q 4 --lambda 1/3 --boundary {s}{witness}")["value"])
+        for s in ("", "1,", "2,")
+    )
+    c = list(map(Fraction, potts(f"mu Q2 --q 4 --lambda 1/3 --boundary {witness}")["c"]))
+    assert (Z, Z_1, Z_2) == (sum(c), sum(c) - c[0] * 2 / 3, sum(c) - c[1] * 2 / 3)
+
+
 def test_estimates_say_what_they_guarantee(potts):
     sure = potts("partition 4x4 --q 5 --lambda 0 --epsilon 0.01 --seed 3 --confidence 0.99")
     assert (sure["guaranteed"], sure["confidence"]) == (True, "99/100")

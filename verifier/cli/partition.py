@@ -114,4 +114,6 @@ def estimated(args: Namespace) -> Answer:
     }
     data |= {"standard_error": result.error, "trials": result.trials, "width": result.width}
     measured = f"measured standard error {result.error:.2%}, from {result.trials:,} trials"
+    if not result.trials:
+        measured = "the region is narrow enough to be summed without trials, so the only error is rounding"
     return Answer(data, f"Z ≈ {value:g}\n{claim}\n{measured}")

@@ -149,9 +149,9 @@ def advance(
 
 
 @kernel
-def prepare(neighbours: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The neighbours in the new order, with −1 − label for a boundary spin, and each label's last cell."""
-    n, rank, ends = len(order), np.argsort(order), neighbours[order]
+def prepare(ends: np.ndarray, rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The neighbours by their rank, with −1 − label for a boundary spin, and each label's last cell."""
+    n = len(rank)
     spins, last_use = np.empty(MAX_NAMES + 1, np.int64), np.empty(MAX_NAMES + 1, np.int64)
     names = 0
     for t in range(n):
@@ -187,7 +187,7 @@ def transfer(system: System, a: int, b: int) -> int:
     last, widths, inner = frontier(system.neighbours, order)
     widest, length = int(widths.max()), max(a, b).bit_length()
     too_large = Malformed(f"at q = {q}, {n:,} cells with a width of {widest} are too many for an exact count")
-    neighbours, last_use = prepare(system.neighbours, order)
+    neighbours, last_use = prepare(system.neighbours[order], np.argsort(order))
     if len(last_use) > MAX_NAMES:
         raise Malformed(f"boundary: an exact count takes at most {MAX_NAMES} different spins")
     if widest > MAX_WIDTH:
