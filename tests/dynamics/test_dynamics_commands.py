@@ -52,7 +52,7 @@ def test_a_witness_of_mu_is_a_boundary(potts):
         for s in ("", "1,", "2,")
     )
     c = list(map(Fraction, potts(f"mu Q2 --q 4 --lambda 1/3 --boundary {witness}")["c"]))
-    assert (Z, Z_1, Z_2) == (sum(c), sum(c) - c[0] * 2 / 3, sum(c) - c[1] * 2 / 3)
+    assert (sum(c), sum(c) - c[0] * 2 / 3, sum(c) - c[1] * 2 / 3) == (Z, Z_1, Z_2)
 
 
 def test_estimates_say_what_they_guarantee(potts):
