@@ -47,7 +47,10 @@ def test_a_stopped_search_resumes_to_the_same_certificate(stop, tmp_path, uninte
     with subprocess.Popen(command, start_new_session=True, preexec_fn=restore, **pipes) as run:
         while entries(journal) < 60 and run.poll() is None:
             time.sleep(0.02)
-        os.killpg(run.pid, stop)
+        while run.poll() is None:  # an interrupt is ignored in the instant that the workers start
+            os.killpg(run.pid, stop)
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(2)
         printed, errors = run.communicate()
     assert run.returncode == (3 if stop == signal.SIGINT else -stop)
     assert stop == signal.SIGKILL or (json.loads(printed)["status"], b"Traceback" in errors) == (
@@ -115,7 +118,7 @@ def test_the_parts_of_a_sweep_find_a_fault_between_them():
 @pytest.fixture(scope="module")
 def cluster():
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
         local.get_client() as client,
@@ -126,7 +129,7 @@ def cluster():
 def test_dask_gives_the_same_verdicts_and_bytes(cluster, potts_json, tmp_path):
     address = cluster.scheduler.address
     assert potts_json("check", Q5, "--scheduler", address) == potts_json("check", Q5, "--workers", 1)
-    (tmp_path / "bad").write_text(Q5.read_text("utf-8").replace('"rate": "0.999', '"rate": "0.899'), "utf-8")
+    (tmp_path / "bad").write_text(Q5.read_text("utf-8").replace('"rate": "0.99', '"rate": "0.89'), "utf-8")
     assert potts_json("check", tmp_path / "bad", "--scheduler", address)[0] == 1
     assert potts_json("prove", "--q", 6, "-o", tmp_path / "c", "--scheduler", address)[0] == 0
     assert (tmp_path / "c").read_bytes() == verifier.prove(6, workers=verifier.Workers(1)).certificate
@@ -149,7 +152,7 @@ def test_killing_a_dask_worker_in_mid_run_changes_nothing(cluster):
 def test_a_cluster_with_no_worker_is_unfinished():
     distributed = pytest.importorskip("distributed")
     with (
-        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as local,
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as local,
         local.get_client() as client,
         pytest.raises(verifier.Unfinished, match="no worker"),
     ):

@@ -194,7 +194,7 @@ def test_a_maximum_that_only_a_free_spin_attains():
     assert mu_of(region, q, from_groups(low.classes().groups, found.spins), λ) > low.bound
     without_free, groups = low.inequality(), region.groups(q)
     groups = [group._replace(spins=tuple(filter(None, group.spins))) for group in groups]
-    without_free.classes = Classes(region, q, groups, 1, ())
+    without_free.classes = Classes(region, q, groups, 1, False)
     assert not list(Sweep(without_free).suspects(λ, λ))
 
 

@@ -11,7 +11,7 @@ from verifier.model.polynomials import polynomial_text, to_flint, to_fraction, �
 
 MAX_Q, MAX_DEGREE = 10**18, 1000
 SOUNDNESS = "the argument from these checks to Definition 1, which docs/soundness.md proves in full"
-UNIQUENESS = "a unique infinite-volume Gibbs measure (cited: Weitz 2004)"
+UNIQUENESS = "a unique infinite-volume Gibbs measure (cited: Goldberg, Jalsenius, Martin and Paterson, §1.3)"
 
 
 def denominator(q: int, Δ: int) -> fmpq_poly:
@@ -34,8 +34,11 @@ def require_measures(node: Node, q: int, Δ: int, a: Fraction) -> None:
 def require_one_cell(node: Node, q: int, Δ: int, a: Fraction, ρ: Fraction) -> None:
     """A pair has at most Δ − 1 children, so (Δ − 1)·μ ≤ ρ gives Γ_d ≤ ρ^(d−1)."""
     require_measures(node, q, Δ, a)
-    growth = (Δ - 1) * one_cell_bound(q, Δ, a)
-    node.require(growth <= ρ, f"by Lemma 7 (Δ − 1)·μ can be {decimal(growth, 6, up=False)}, above the rate")
+    growth = (Δ - 1) * (1 - to_flint(a)) / denominator(q, Δ)(to_flint(a))
+    if growth > to_flint(ρ):
+        node.reject(
+            f"by Lemma 7 (Δ − 1)·μ can be {plain(Fraction(int((growth * 10**6).floor()), 10**6))}, above the rate"
+        )
 
 
 def decay_constant(Δ: int, C: Fraction, ρ: Fraction) -> Fraction:
@@ -71,7 +74,7 @@ def replay_interval(claim: Node, proof: Node) -> Finding:
         f"{subject} and {range_words(interval)}: {decay_words(η, ρ)}",
         (f"(Δ − 1) times Lemma 7's bound is at most ρ at q = {q} and λ = {plain(interval[0])}",),
         (SOUNDNESS,),
-        (UNIQUENESS,),
+        (f"on a graph of subexponential growth, {UNIQUENESS}",),
         {"rate": exact(ρ), "eta": exact(η)},
     )
 
@@ -100,5 +103,5 @@ def replay_root(claim: Node, proof: Node) -> Finding:
         f"{subject} and every λ in (λ₀, 1], where λ₀ {root}",
         ("the polynomial has one root in [0, 1], and there (Δ − 1) times Lemma 7's bound is at most 1",),
         (SOUNDNESS,),
-        (UNIQUENESS,),
+        (f"on a graph of subexponential growth, {UNIQUENESS}",),
     )

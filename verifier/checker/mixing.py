@@ -77,7 +77,9 @@ def replay(claim: Node, proof: Node, workers: Workers) -> Finding:
         f"the {name} lattice" if name in STANDARD else f"the certificate's own lattice ({name!r}, degree {Δ})"
     )
     ρ, η = max(a.band.rate for a in read.arguments), max(a.η for a in read.arguments)
-    dynamics = "rapid mixing of block dynamics (cited: Dyer, Sinclair, Vigoda and Weitz 2004; Weitz 2004)"
+    dynamics = (
+        "rapid mixing of block dynamics (cited: the same paper, §1.4, which argues it for the square lattice)"
+    )
     if read.λ[0] > 0 or read.q >= Δ + 2:
         dynamics += ", and of Glauber dynamics, since single-site moves connect all configurations"
     elif read.λ[1] > 0:
@@ -93,7 +95,7 @@ def replay(claim: Node, proof: Node, workers: Workers) -> Finding:
             * bool(units),
         ),
         (closed_form.SOUNDNESS,),
-        (closed_form.UNIQUENESS, dynamics, counting + "Jerrum, Valiant and Vazirani 1986)"),
+        (closed_form.UNIQUENESS, dynamics, counting + "the same paper, §1.5)"),
         {"rate": exact(ρ), "eta": exact(η), "units": units, "evaluations": evaluations},
         read,
     )

@@ -11,7 +11,7 @@ from verifier.model.contraction import Circuit
 from verifier.model.enclosure import Forms
 from verifier.model.lattice import Cell, Lattice
 from verifier.model.polynomials import negative_point, to_flint, λ
-from verifier.model.region import FREE, Region
+from verifier.model.region import Region
 from verifier.model.sweep import Inequality
 
 
@@ -24,12 +24,7 @@ def weights(lattice: Lattice, cells: tuple[Cell, ...], q: int) -> Circuit:
 
 
 def pair_classes(window: Region, q: int, hard: bool = False) -> Classes:
-    """Lemma (free spin). Free on one edge is the sum of its q spins over q − 1 + λ, so it may be skipped."""
-    groups = [
-        group._replace(spins=tuple(j for j in group.spins if j != FREE or len(group.cells) > 1))
-        for group in window.groups(q)
-    ]
-    return Classes(window, q, groups, core=1, hard=range(len(window.cells) if hard else 0))
+    return Classes(window, q, [group.reduced() for group in window.groups(q)], 1, hard)
 
 
 class MuBound(Inequality):

@@ -14,7 +14,7 @@ from verifier.model.contraction import ONE, ZERO, Circuit, Factor
 from verifier.model.enclosure import Forms, Term
 from verifier.model.kernels import MARGIN, kernel
 from verifier.model.lattice import Cell, Lattice
-from verifier.model.region import FREE, Region
+from verifier.model.region import Region
 from verifier.model.sweep import Inequality
 
 SMALLEST = 2.0**-200  # a denominator below this counts as not positive
@@ -67,16 +67,14 @@ def tree_classes(window: Region, q: int, side: int, hard: bool) -> Classes:
     w, f = window.s
     ring, groups = window.lattice.after((f, w)), []
     for group in window.groups(q):
-        spins = group.spins
-        if group.vertex == w:
-            spins = (1, 2)
-            if side and (ring[0] in group.cells or ring[-1] in group.cells):
-                spins = (side if ring[0] in group.cells else 3 - side,)
-        elif len(group.cells) == 1 and f not in group.cells:
-            spins = tuple(j for j in spins if j != FREE)
-        groups.append(group._replace(spins=spins))
+        if group.vertex != w:
+            groups.append(group if f in group.cells else group.reduced())
+        elif side and (ring[0] in group.cells or ring[-1] in group.cells):
+            groups.append(group._replace(spins=(side if ring[0] in group.cells else 3 - side,)))
+        else:
+            groups.append(group._replace(spins=(1, 2)))
     core = 1 + sum(cell in window.cells for cell in window.lattice.neighbours(f))
-    return Classes(window, q, groups, core, hard=range(1, len(window.cells) if hard else 0))
+    return Classes(window, q, groups, core, hard)
 
 
 class TwoStepBound(Inequality):

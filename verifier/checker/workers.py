@@ -1,8 +1,12 @@
 """Runs pure functions on as many processes as pay for their start. Results keep the order of the tasks."""
 
+import signal
+import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -19,8 +23,12 @@ class Workers:
     count: int | None = None
     deadline: float = inf
     progress: Callable[[Iterable[Any], int, str], Iterable[Any]] | None = None
-    part: tuple[int, int] = (0, 1)  # (i, n): a replay runs every n-th unit from the i-th, and so cannot finish
+    part: tuple[int, int] = (
+        0,
+        1,
+    )  # (i, n): a replay runs every n-th unit from the i-th, and so cannot finish
     spent: float = 0.0
+    started: bool = False
 
     def map(
         self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], label: str = ""
@@ -45,19 +53,28 @@ class Workers:
             yield result
 
     def _in_parallel(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
-        import warnings
-
         from joblib import Parallel, delayed
 
         warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")  # a failure drops the rest
+        options = {"return_as": "generator", "batch_size": 1, "pre_dispatch": "8*n_jobs", "max_nbytes": None}
         try:
-            pool = Parallel(
-                self.count or -1,
-                return_as="generator",
-                batch_size=1,
-                pre_dispatch="8*n_jobs",
-                max_nbytes=None,
-            )
-            yield from pool(delayed(function)(*task) for task in tasks)
+            with _deaf_to_interrupts() if not self.started else nullcontext():
+                self.started, results = (
+                    True,
+                    Parallel(self.count or -1, **options)(delayed(function)(*t) for t in tasks),
+                )
+            yield from results
         except BrokenExecutor:
             raise Unfinished("a worker was lost") from None
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Processes started meanwhile stay deaf, so that Ctrl-C is answered once and not by every worker."""
+    main = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if main else None
+    try:
+        yield
+    finally:
+        if main:
+            signal.signal(signal.SIGINT, handler)

@@ -18,7 +18,7 @@ from verifier.model.contraction import Circuit
 from verifier.model.errors import Malformed
 from verifier.model.region import FREE, Group, Region
 
-MAX_Q, MAX_VARIABLES, MAX_OPTIONS = 1000, 64, 1 << 24
+MAX_VARIABLES, MAX_OPTIONS = 64, 1 << 24
 CHUNK = 1 << 20  # bit sets in one array of candidates
 NO_EXCESS, NO_MASK, NO_POWERS = np.zeros((0, 0, 0)), np.zeros(2, np.uint64), np.zeros((2, 1))
 
@@ -41,29 +41,24 @@ class Slot(NamedTuple):
 
 
 class Classes:
-    """`hard` cells have their one-edge groups of spins 1 … q relaxed to hard ones, which cover them."""
+    """If `hard`, lone groups are relaxed to hard ones, which cover them."""
 
-    def __init__(
-        self, window: Region, q: int, groups: Sequence[Group], core: int, hard: Sequence[int]
-    ) -> None:
+    def __init__(self, window: Region, q: int, groups: Sequence[Group], core: int, hard: bool) -> None:
         cells, lattice, everything = window.cells, window.lattice, tuple(range(1, q + 1))
         variables = len(groups) + len(cells) - core
-        if (
-            q > MAX_Q
-            or variables > MAX_VARIABLES
-            or q ** len(cells) * 2 ** (lattice.degree * len(cells)) > 2**300
-        ):
+        if variables > MAX_VARIABLES or q ** len(cells) * 2 ** (lattice.degree * len(cells)) > 2**300:
             raise Malformed(
                 f"too large to enumerate: {len(cells)} cells and {len(groups)} groups of boundary edges, about "
                 f"10^{len(groups) * log10(q):.0f} boundaries; the limits are {MAX_VARIABLES} cells "
-                f"and groups together, q ≤ {MAX_Q}, and (q·2^degree)^cells ≤ 2^300"
+                f"and groups together, and (q·2^degree)^cells ≤ 2^300"
             )
         self.window, self.q, self.core = window, q, core
         self.used = min(q, 2 + variables)  # no class needs a higher spin
         number = {cell: n for n, cell in enumerate(cells)}
-        alike: dict[tuple[frozenset[int], tuple[int, ...]], list[Group]] = {}
+        alike: dict[tuple[frozenset[int], tuple[int, ...], bool], list[Group]] = {}
         for group in groups:
-            alike.setdefault((frozenset(map(number.__getitem__, group.cells)), group.spins), []).append(group)
+            touched = frozenset(map(number.__getitem__, group.cells))
+            alike.setdefault((touched, group.spins, group.lone), []).append(group)
         self.groups = [group for like in alike.values() for group in like]  # in the order of their bits
         self.masks = np.zeros((len(cells), 2), np.uint64)  # each cell's soft and hard variables
         self.slots: list[Slot] = []
@@ -75,9 +70,8 @@ class Classes:
             self.slots.append(slot)
             self.arrivals[arrival].append(slot)
 
-        for (touched, spins), like in alike.items():
-            lone = len(touched) == 1 and spins == everything and len(like) < q
-            add(touched, len(like), spins, lone and min(touched) in hard, min(touched))
+        for (touched, spins, lone), like in alike.items():
+            add(touched, len(like), spins, hard and lone and len(like) < q, min(touched))
         self.group_slots = list(self.slots)
         for n in reversed(range(core, len(cells))):
             touched_cells = [number[u] for u in lattice.neighbours(cells[n]) if number.get(u, n) < n]

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from verifier.model.lattice import Cell, Edge, Lattice
+from verifier.model.numbers import require_q
 
 FREE = 0
+MAX_Q = 1000
 
 
 class Group(NamedTuple):
@@ -14,6 +16,13 @@ class Group(NamedTuple):
     vertex: Cell
     cells: tuple[Cell, ...]
     spins: tuple[int, ...]
+    lone: bool = False
+
+    def reduced(self) -> "Group":
+        """Lemma (free spin). Free on one edge is the sum of its q spins over q − 1 + λ, so it may be skipped."""
+        if len(self.cells) > 1 or FREE not in self.spins:
+            return self
+        return self._replace(spins=self.spins[1:], lone=True)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Region:
         On a planar lattice, edges that are neighbours in the order round an outside vertex agree, so
         those next to s carry 1 or 2. Without an order nothing is tied, and all of w's edges carry 1 or 2.
         """
+        require_q(q, MAX_Q)
         lattice, inside = self.lattice, set(self.cells)
         rim = dict.fromkeys(u for cell in self.cells for u in lattice.neighbours(cell) if u not in inside)
         beside_s = lattice.after((self.f, self.w))

@@ -17,6 +17,7 @@ from verifier.model.errors import Unfinished
 
 BLOCK = 256  # rows evaluated at a time, to stay in cache
 BATCH = 1 << 22  # bit sets held at one depth of the search
+LOOSE = 64  # a piece is halved if one failure in this many holds at its left end
 
 
 class Inequality(ABC):
@@ -81,7 +82,7 @@ class Sweep:
         whole = size == len(self.inequality.classes.window.cells)
         for rows, loose in self._failures(size, candidates, piece, γ, 1 if whole else BATCH):
             # Rows that hold at the left end may fail only because the piece is too wide.
-            split = bool(piece.halves()) and (whole or 4 * loose.sum() > len(rows))
+            split = bool(piece.halves()) and (whole or LOOSE * loose.sum() > len(rows))
             if whole:
                 settled = ~loose if split else np.ones_like(loose)
                 if settled.any():

@@ -108,7 +108,10 @@ def _prove_by_search(search: "Search", interval: Interval, output: str | Path | 
 
 
 def _proofs(
-    search: "Search", drafts: Callable[[], Iterator[tuple[Fraction, list[Json]]]], b: Fraction, output: str | Path | None
+    search: "Search",
+    drafts: Callable[[], Iterator[tuple[Fraction, list[Json]]]],
+    b: Fraction,
+    output: str | Path | None,
 ) -> Iterator[tuple[Fraction, Proof]]:
     """Each draft that lowers the left end, replayed. One that fails restarts the search in its careful mode."""
     lowest, found = b + 1, drafts()
@@ -121,7 +124,8 @@ def _proofs(
                 if search.careful:
                     raise
                 search.say("the checker found a boundary that local search missed; sweeping every case")
-                search.careful, found = True, drafts()
+                search.careful = True
+                found = drafts()
             else:
                 yield a, proof
 

@@ -24,7 +24,9 @@ def one_cell_band(q: int, Δ: int, interval: Interval) -> Json:
     return band_json(interval, rate_above((Δ - 1) * one_cell_bound(q, Δ, interval[0])))
 
 
-def with_closed_form(q: int, Δ: int, interval: Interval, rate: Fraction = Fraction(1)) -> tuple[list[Json], Interval | None]:
+def with_closed_form(
+    q: int, Δ: int, interval: Interval, rate: Fraction = Fraction(1)
+) -> tuple[list[Json], Interval | None]:
     """A band for as much of the interval as Lemma 7 covers below that rate, and what is left."""
     a, b = interval
     if holds(q, Δ, a):

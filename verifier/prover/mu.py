@@ -15,11 +15,11 @@ from verifier.checker.sweeps import Obligation, run_unit
 from verifier.checker.workers import Workers
 from verifier.formats.boundary import from_groups, parse_pair, write_pair
 from verifier.model import numbers
-from verifier.model.classes import MAX_Q, Classes, chunks
+from verifier.model.classes import Classes, chunks
 from verifier.model.errors import Malformed
 from verifier.model.numbers import Interval, Number
 from verifier.model.polynomials import negative_point, to_flint, to_fraction, λ
-from verifier.model.region import Region
+from verifier.model.region import MAX_Q, Region
 from verifier.model.sweep import Sweep
 from verifier.prover.climb import Climber, one_step_ratio
 from verifier.prover.encode import round_up
@@ -95,7 +95,7 @@ def pair(region: Region, q: int, boundary: str | Sequence[int]) -> Pair:
     if len(region.cells) > MAX_CELLS:
         raise Malformed(f"region: {len(region.cells):,} cells, and one pair may have at most {MAX_CELLS:,}")
     spins, number = (
-        parse_pair(boundary, region, numbers.require_q(q, MAX_Q)),
+        parse_pair(boundary, region, q),
         {cell: n for n, cell in enumerate(region.cells)},
     )
     fields = np.empty((len(number), q, 1), object)
@@ -112,7 +112,7 @@ def _witness(classes: Classes, spins: Sequence[int]) -> Pair:
 
 
 def _affordable(region: Region, q: int, classes: Classes | None = None, most: float = inf) -> Classes:
-    classes = classes or one_step.pair_classes(region, numbers.require_q(q, MAX_Q))
+    classes = classes or one_step.pair_classes(region, q)
     count = classes.estimate(classes.group_slots)
     terms = (
         1
@@ -130,7 +130,7 @@ def _affordable(region: Region, q: int, classes: Classes | None = None, most: fl
 
 def pairs(region: Region, q: int, free: bool = False) -> Iterator[Pair]:
     """One pair of every class. The free spin on a lone edge is never the worst, and is left out unless `free`."""
-    every = Classes(region, numbers.require_q(q, MAX_Q), region.groups(q), 1, ()) if free else None
+    every = Classes(region, q, region.groups(q), 1, False) if free else None
     classes = _affordable(region, q, every, MAX_LISTED)
     circuit = one_step.weights(region.lattice, region.cells, q)
     width = (

@@ -68,7 +68,9 @@ class States:
         if state.branches:
             for (target, symmetry), closed in zip(state.branches, (known.absent, known.present), strict=True):
                 if state.cell not in closed:
-                    self._visit(target, query, (self.turn(known, symmetry, known.s) if symmetry else None) or known)
+                    self._visit(
+                        target, query, (self.turn(known, symmetry, known.s) if symmetry else None) or known
+                    )
         elif (query, known) not in state.visitors:
             state.visitors.add((query, known))
             self.links[0].append(query)
