@@ -73,13 +73,6 @@ def test_it_is_short_exact_and_needs_only_the_standard_library() -> None:
 
 # ---- Whole certificates
 
-
-def jobs_of(certificate: Any) -> list[Any]:
-    if certificate["claim"]["kind"] != "mixing":
-        return []
-    return [job for _, job in standalone.on_lattice(certificate["claim"], certificate["proof"])]
-
-
 SHIPPED = sorted(p for p in CERTIFICATES.rglob("*.json") if "ferro" not in p.relative_to(CERTIFICATES).parts)
 SMALL = {"square-q7", "honeycomb-q4", "kagome-q6", "triangular-q11", "cubic-q11"}
 
@@ -94,11 +87,10 @@ def test_the_papers_certificates_are_verified(q: int) -> None:
 @pytest.mark.parametrize("path", [p for p in SHIPPED if not p.match("paper/q?.json")], ids=lambda p: p.stem)
 def test_shipped_certificates_hold_whole_if_small_and_otherwise_in_their_smallest_window(path: Path) -> None:
     certificate = read(path)
-    jobs = jobs_of(certificate)
-    if path.stem in SMALL or not jobs:
+    if path.stem in SMALL or path.parent == PAPER:
         assert status(certificate) == "verified"
     else:
-        assert status(certificate, (1, len(jobs))) == "unfinished"
+        assert status(certificate, (1, 10**9)) == "unfinished"
 
 
 @pytest.mark.parametrize(
