@@ -2,30 +2,30 @@
 
     python -m benchmarks.workbench [FILE...]
 
-The certificate is replayed once. Each job then runs in a new process, which reads the proof without its
-sweeps and is given the rest of the finding. Its CPU time from there on includes its imports and the loading
-of compiled kernels, some of which a replay would already have paid for.
+What they add does not depend on the sweeps, which can take minutes, so those are skipped: each job gets a
+stand-in for the theorem, and its output is thrown away. It runs in a new process, so its CPU time includes
+its imports and the loading of compiled kernels, some of which a replay would already have paid for.
 """
 
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
 import verifier
-from verifier.checker.theorem import Theorem
+from verifier.checker.theorem import Finding, Theorem
 from verifier.report.reading import read
 
 CERTIFICATES = Path(__file__).parents[1] / "certificates"
 TARGET = 2.0
 
 
-def added(job: str, path: Path, theorem: Theorem) -> tuple[float, str]:
-    outline = read(path, unchecked=True).outline
-    theorem = replace(theorem, finding=replace(theorem.finding, proof=outline))
+def added(job: str, path: Path) -> tuple[float, str]:
+    reading = read(path, unchecked=True)
+    outline = reading.outline
+    theorem = Theorem(reading.claim, reading.sha256, Finding("nothing: this is a timing", (), proof=outline))
     _, band, state = max(
         (len(leaf.pattern.present) * hasattr(leaf.case, "window"), n, leaf.state)
         for n, argument in enumerate(outline.arguments, 1)
@@ -45,14 +45,11 @@ def added(job: str, path: Path, theorem: Theorem) -> tuple[float, str]:
 def main() -> None:
     largest = max(CERTIFICATES.glob("*.json"), key=lambda path: path.stat().st_size)
     for path in list(map(Path, sys.argv[1:])) or [largest]:
-        began = time.process_time()
-        theorem = verifier.check(path, verifier.Workers(1))
-        states = sum(len(argument.band.states) for argument in theorem.finding.proof.arguments)
-        print(f"{path.name}: {states:,} states, checked in {time.process_time() - began:.1f} s", flush=True)
-        light = replace(theorem, finding=replace(theorem.finding, proof=None))
+        states = sum(len(argument.band.states) for argument in read(path, unchecked=True).outline.arguments)
+        print(f"{path.name}: {states:,} states", flush=True)
         for job in ("explain", "report"):
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                seconds, note = pool.submit(added, job, path, light).result()
+                seconds, note = pool.submit(added, job, path).result()
             print(f"  {job} adds {seconds:.2f} s ({note}); the target is {TARGET:g} s", flush=True)
 
 
