@@ -160,3 +160,26 @@ def test_the_baselines_parameters_give_the_same_ratio_in_every_state():
             limit = F(entry["ratio"]) * entry["value"] / 4096
             assert replace(task, bound=limit * F("1.00001")).run(0, 1)[0] is None
             assert replace(task, bound=limit * F("0.99999")).run(0, 1)[0] is not None
+
+
+def test_a_plan_is_skipped_only_as_the_exact_mirror_image_of_the_other():
+    def obligations(certificate):
+        root = read_certificate(json.dumps(certificate).encode(), "c")
+        return outline(root["claim"], root["proof"]).arguments[0].obligations
+
+    certificate = json.loads((ROOT / "certificates" / "square-q5.json").read_text("utf-8"))
+    swept = {task.place.split(".states.")[1]: task for task in obligations(certificate)}
+    states = certificate["proof"]["bands"][0]["states"]
+    name = next(
+        n
+        for n, s in states.items()
+        if len(s["proof"].get("plans", ())) == 2 and f"{n}.proof.plans[1]" not in swept
+    )
+    plan = states[name]["proof"]["plans"][1]
+    for change in (
+        {"order": plan["order"][::-1]},
+        {"outer": ["1", "0", "0"]},
+        {"inner": plan["inner"][::-1]},
+    ):
+        states[name]["proof"]["plans"][1] = plan | change
+        assert len(obligations(certificate)) == len(swept) + 1

@@ -1,7 +1,7 @@
 """One band's induction: Γ_d(X) ≤ C·v·ρ^d for every state, and every tree pair X that fits it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
@@ -227,9 +227,11 @@ class Induction:
             node.require(
                 allowed, "a plan must take all the children, and on a planar lattice in rotational order"
             )
-        return [
+        first, *others = (
             Obligation(
                 place.place, self.band.λ, window, self.q, case.hard, K, plan, [W[c] for c in plan.order]
             )
             for place, plan in zip(node["plans"].items(), case.plans, strict=True)
-        ]
+        )
+        images = [replace(first.mirrored(move), place=o.place) for move in window.mirrors() for o in others]
+        return [first, *(other for other in others if other not in images)]

@@ -1,7 +1,7 @@
 """The inequalities over all boundaries, split into work units, every one of which must report back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
 from random import Random
@@ -12,6 +12,7 @@ from verifier.checker.two_step import Plan, TwoStepBound, tree_classes
 from verifier.checker.workers import Workers
 from verifier.model.classes import Classes
 from verifier.model.errors import Malformed, Rejected, Unfinished
+from verifier.model.lattice import Motion
 from verifier.model.numbers import Interval, exact, plain
 from verifier.model.region import Region
 from verifier.model.sweep import Sweep
@@ -44,6 +45,13 @@ class Obligation:
         if self.plan is None:
             return MuBound(self.window, self.q, self.bound, self.hard)
         return TwoStepBound(self.window, self.q, self.hard, self.plan, self.W, self.bound)
+
+    def mirrored(self, move: Motion) -> "Obligation":
+        """The same inequality for the other side: a mirror of the window maps one's boundaries onto the other's."""
+        plan = self.plan and replace(
+            self.plan, side=3 - self.plan.side, order=tuple(map(move, self.plan.order))
+        )
+        return replace(self, plan=plan)
 
     def parts(self) -> int:
         """Depends on the obligation alone, and never on the number of workers."""
@@ -103,6 +111,11 @@ def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int,
         outstanding.discard(number)
         evaluations += count
     if outstanding:
-        done, why = len(units) - len(outstanding), "were not asked for" if workers.part[1] > 1 else "did not report back"
-        raise Unfinished(f"{done:,} of {len(units):,} work units hold; the rest {why}", units=len(units), held=done)
+        done, why = (
+            len(units) - len(outstanding),
+            "were not asked for" if workers.part[1] > 1 else "did not report back",
+        )
+        raise Unfinished(
+            f"{done:,} of {len(units):,} work units hold; the rest {why}", units=len(units), held=done
+        )
     return len(units), evaluations

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from verifier.model.lattice import Cell, Edge, Lattice
+from verifier.model.lattice import Cell, Edge, Lattice, Motion
 from verifier.model.numbers import require_q
 
 FREE = 0
@@ -40,6 +40,19 @@ class Region:
     @property
     def s(self) -> Edge:
         return self.w, self.f
+
+    def mirrors(self) -> list[Motion]:
+        """The symmetries that keep s and the cells, and exchange the two edges of w next to s."""
+        ring = self.lattice.after((self.f, self.w))
+        moves = filter(
+            None, (self.lattice.motion(matrix, self.f, self.f) for matrix in self.lattice.symmetries)
+        )
+        return [
+            move
+            for move in moves
+            if move(self.w) == self.w and move(ring[0]) == ring[-1] != ring[0]
+            if set(map(move, self.cells)) == set(self.cells)
+        ]
 
     def groups(self, q: int) -> list[Group]:
         """Every boundary pair of the region is one choice of a spin for each group.

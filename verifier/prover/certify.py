@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from verifier.checker.sweeps import Obligation
+from verifier.model.lattice import Motion
 from verifier.model.numbers import Interval, plain
 from verifier.prover import fit
 from verifier.prover.encode import Json, band_json, lemma_json, rate_above, state_json
@@ -29,7 +30,11 @@ def certify(system: System, λ: Interval, goal: float, careful: bool) -> Json | 
     if system.rate > (1 + 2 * goal) / 3:
         return None
     draft = Draft(system, recurrence, λ)
-    places = [(n, plan) for n, case in system.cases.items() for plan in range(len(case.jobs))]
+    places = [
+        (n, plan)
+        for n, case in system.cases.items()
+        for plan in range(1 if draft.mirror(n) else len(case.jobs))
+    ]
     pending = [p for p in places if careful or system.cases[p[0]].cost < COSTLY or draft.slack(p) < AMPLE]
     for _ in range(REPAIRS):
         if not (pending := draft.sweep_and_repair(pending)):
@@ -54,8 +59,18 @@ class Draft:
         weights = zip(system.cases.items(), recurrence.weights(grid), strict=True)
         self.W = {n: row[: len(case.below)] for (n, case), row in weights}
 
+    def mirror(self, n: int) -> Motion | None:
+        """A symmetric case gets mirror images for its two plans, of which the checker sweeps one."""
+        case = self.system.cases[n]
+        moves = case.jobs[0].window.mirrors() if len(case.jobs) == 2 else []
+        return next(
+            (m for m in moves if all(set(map(m, known)) == known for known in case.pattern[1:])), None
+        )
+
     def obligation(self, place: Place) -> Obligation:
         n, plan = place
+        if plan and (move := self.mirror(n)):
+            return self.obligation((n, 0)).mirrored(move)
         case, W = self.system.cases[n], [Fraction(int(x), GRID) for x in self.W[n]]
         return obligation(case.jobs[plan], case.tunings[plan], self.λ, W, self.factor * self.values[n])
 

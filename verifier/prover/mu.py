@@ -19,7 +19,7 @@ from verifier.model.classes import Classes, chunks
 from verifier.model.errors import Malformed
 from verifier.model.numbers import Interval, Number
 from verifier.model.polynomials import negative_point, to_flint, to_fraction, λ
-from verifier.model.region import MAX_Q, Region
+from verifier.model.region import Region
 from verifier.model.sweep import Sweep
 from verifier.prover.climb import Climber, one_step_ratio
 from verifier.prover.encode import round_up

@@ -76,7 +76,8 @@ class Search:
     def polish(self, system: System) -> None:
         """Where the sweeps will be long, refining the cheap cases buys slack for the costly ones."""
         budget = 1.4 * system.cost
-        for _ in range(3 if system.cost > LONG else 0):
+        rounds = 3 if self.two_step_cost() < CHEAP else 1  # each new case costs a sweep of its core
+        for _ in range(rounds if system.cost > LONG else 0):
             if system.refine(system.solve(), budget):
                 system.settle()
 
