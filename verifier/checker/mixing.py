@@ -105,5 +105,6 @@ def band_words(argument: Argument) -> str:
     band = argument.band
     steps = {1 + (obligation.plan is not None) for obligation in argument.obligations}
     rule = " and ".join(("one-step", "two-step")[n - 1] for n in sorted(steps))
-    how = f"{len(band.states):,} states, {rule} rule" if band.states else "Lemma 7's closed form"
+    plural = "s" * (len(band.states) != 1)
+    how = f"{len(band.states):,} state{plural}, {rule} rule" if band.states else "Lemma 7's closed form"
     return f"{closed_form.range_words(band.λ)}: {how}; {closed_form.decay_words(argument.η, band.rate)}"

@@ -26,7 +26,7 @@ class Workers:
     part: tuple[int, int] = (
         0,
         1,
-    )  # (i, n): a replay runs every n-th unit from the i-th, and so cannot finish
+    )  # (i, n): a replay runs every n-th unit from the i-th
     spent: float = 0.0
     started: bool = False
 

@@ -30,7 +30,7 @@ def register(commands: Any) -> None:
     )
     pins.add_argument("--sha256", metavar="HEX", help="exactly this file")
     parser.add_argument(
-        "--part", default="1/1", metavar="I/N", help="run the I-th of N shares of the work; exits 3"
+        "--part", default="1/1", metavar="I/N", help="run the I-th of N shares of the work; exits 3 if any is left"
     )
     add_running_options(parser)
 

@@ -110,7 +110,7 @@ class Lattice:
         if n == len(self.sites) - 1:
             faces = {frozenset(map(self.kind, self._face(edge))) for edge in self.edges}
             if 2 * (len(self.sites) + len(faces)) != len(self.edges):
-                return "the order of the steps is wrong: the edges cross"
+                return "the order of the steps is wrong, at this site or an earlier one: the edges cross"
         return None
 
     def _face(self, edge: Edge) -> list[Edge]:

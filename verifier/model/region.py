@@ -44,6 +44,8 @@ class Region:
     def mirrors(self) -> list[Motion]:
         """The symmetries that keep s and the cells, and exchange the two edges of w next to s."""
         ring = self.lattice.after((self.f, self.w))
+        if set(ring) <= set(self.cells):  # they are then one group, and have no sides to exchange
+            return []
         moves = filter(
             None, (self.lattice.motion(matrix, self.f, self.f) for matrix in self.lattice.symmetries)
         )

@@ -17,7 +17,7 @@ from verifier.model.region import Region
 from verifier.prover.certify import certify
 from verifier.prover.checkpoint import Journal
 from verifier.prover.closed_form import with_closed_form
-from verifier.prover.encode import Json, round_up
+from verifier.prover.encode import Json, round_down, round_up
 from verifier.prover.fit import ratio
 from verifier.prover.growth import System
 from verifier.prover.obstacles import known_obstacle
@@ -137,7 +137,7 @@ class Search:
         )
 
     def descend(self) -> Iterator[tuple[Fraction, list[Json]]]:
-        """Ever lower left ends, each with its bands, for about three times the work of the one before."""
+        """Ever lower left ends, each with its bands, for about four times the work of the one before."""
         bands, rest = with_closed_form(self.q, self.lattice.degree, (Fraction(0), Fraction(1)), CLOSED_FORM)
         b = rest[1] if rest else Fraction(0)
         yield b, bands
@@ -150,12 +150,13 @@ class Search:
             system, settled, top = None, bands, b
             while b > a and budget <= most:
                 system = system or self.start(steps, max(a, b - 20 * STEP))
-                if system.λ >= b:
-                    system.move_to(max(a, b - 2 * STEP))
+                while system.λ > a and (system.λ >= b or self.grow(system, budget)):
+                    gap = max(np.log(GOAL / system.rate), 0) / (2 * steps)
+                    system.move_to(max(a, round_down(min(system.λ, b) - 3 * STEP - Fraction(gap), 3)))
                 if (band := self.lowest_band(system, a, top, budget)) and system.λ < b:
                     b, bands = system.λ, [*settled, band]
                     yield b, bands
-                budget *= 5 if cost < inf and steps == 2 else 30
+                budget *= 4 if cost < inf and steps == 2 else 30
 
     def blocked(self, failure: type[Rejected | Unfinished], cause: str) -> Rejected | Unfinished:
         """The best rate reached, and the state and boundary that carry most of it."""
