@@ -123,9 +123,7 @@ def scipy_swendsen_wang(graph: dynamics.Graph, q: int, B: float, steps: int) -> 
     spins = rng.integers(q, size=n)
     for _ in range(steps):
         kept = np.flatnonzero((spins[u] == spins[v]) & (rng.random(len(u)) < 1 - 1 / B))
-        count, labels = connected_components(
-            coo_array((np.ones(len(kept)), (u[kept], v[kept])), (n, n)), False
-        )
+        count, labels = connected_components(coo_array((np.ones(len(kept)), (u[kept], v[kept])), (n, n)), False)
         spins = rng.integers(q, size=count)[labels]
     return spins
 
@@ -162,9 +160,7 @@ def chains(pythons: dict[str, str | None]) -> None:
 
 def estimates() -> None:
     heading("an estimate without a guarantee, beside two_step_baseline.py")
-    ours, result = timed(
-        partial(dynamics.estimate, dynamics.load_system("32x32", 6), 0, "0.1", confidence=None)
-    )
+    ours, result = timed(partial(dynamics.estimate, dynamics.load_system("32x32", 6), 0, "0.1", confidence=None))
     row(
         f"32 × 32, q = 6, λ = 0, ε = 0.1: standard error {result.error:.1%}",
         ours,
@@ -175,9 +171,7 @@ def estimates() -> None:
     for q, λ in [(6, "0"), (5, "0"), (3, "1/2")]:
         print(f"{f'q = {q}, λ = {λ}':<40}", end="")
         for side in sides:
-            seconds, result = timed(
-                partial(dynamics.estimate, dynamics.load_system(f"{side}x{side}", q), λ, "0.1")
-            )
+            seconds, result = timed(partial(dynamics.estimate, dynamics.load_system(f"{side}x{side}", q), λ, "0.1"))
             print(f"{seconds:>10.3f}" if result.confidence else f"{'none':>10}", end="", flush=True)
         print()
 

@@ -66,21 +66,12 @@ def timed(work: Callable[..., Any], cases: Sequence[tuple[int, ...]]) -> tuple[f
 
 def compare(label: str, cases: Sequence[tuple[int, ...]], baseline: Callable[..., list[Any]]) -> None:
     at_B = len(cases[0]) == 3
-    ours, results = timed(
-        lambda *case: (ferromagnet.phases if at_B else ferromagnet.thresholds)(*case, DIGITS), cases
-    )
+    ours, results = timed(lambda *case: (ferromagnet.phases if at_B else ferromagnet.thresholds)(*case, DIGITS), cases)
     theirs, expected = timed(baseline, cases)
     for case, result, values in zip(cases, results, expected, strict=True):
         figures = result.figures
-        ends = (
-            [one["y"] for one in figures["fixpoints"][1:]]
-            if at_B
-            else [figures[n] for n in ("B_u", "B_o", "B_rc")]
-        )
-        if any(
-            abs(mpmath.mpf(low) - value) > 10 ** (1 - DIGITS)
-            for (low, _), value in zip(ends, values, strict=True)
-        ):
+        ends = [one["y"] for one in figures["fixpoints"][1:]] if at_B else [figures[n] for n in ("B_u", "B_o", "B_rc")]
+        if any(abs(mpmath.mpf(low) - value) > 10 ** (1 - DIGITS) for (low, _), value in zip(ends, values, strict=True)):
             raise SystemExit(f"the baseline disagrees at {case}")
     print(f"{label:<58}{ours:>10.4f}{theirs:>10.3f}{theirs / ours:>8.1f}", flush=True)
 

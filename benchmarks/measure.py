@@ -23,9 +23,7 @@ def command(*words: object, **environment: str) -> Run:
     with psutil.Popen(list(map(str, words)), **options) as process:
         while process.poll() is None:
             try:
-                peak = max(
-                    peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
-                )
+                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
                 process.wait(0.02 + (time.perf_counter() - began) / 50)
             except psutil.Error:
                 continue

@@ -64,17 +64,13 @@ def ours_on_q1() -> float:
 def main() -> None:
     a, b, ours = baseline_a(), baseline_b(), min(ours_on_q1(), ours_on_q1())
     print(f"Q1 has {len(ROWS):,} classes. A: {a:.0f} s (from {SAMPLE:,} of them). B: {b:.2f} s.")
-    print(
-        f"μ(Q1) ≤ 41/118 + 1/1000 on [0, 1], in a running process: {ours:.4f} s, {a / ours:,.0f}× faster than A"
-    )
+    print(f"μ(Q1) ≤ 41/118 + 1/1000 on [0, 1], in a running process: {ours:.4f} s, {a / ours:,.0f}× faster than A")
     whole = command(sys.executable, "-m", "verifier", "mu", "Q1", "--q", Q, "--bound", BOUND)
     print(f"the same as a command: {whole.seconds:.2f} s, {a / whole.seconds:,.0f}× faster than A")
     with tempfile.TemporaryDirectory() as folder:
         for label in ("first run, which compiles", "warm"):
             run = command("make", "verify", "q=6", f"OUT={folder}", NUMBA_CACHE_DIR=folder)
-            print(
-                f"make verify q=6, {label}: {run.seconds:.2f} s = {run.seconds / b:.2f} B, {run.megabytes:.0f} MB"
-            )
+            print(f"make verify q=6, {label}: {run.seconds:.2f} s = {run.seconds / b:.2f} B, {run.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -55,9 +55,7 @@ def main() -> None:
         f"they allow {speed_up(sizes, 64):.0f}× on 64 cores and {speed_up(sizes, 1000):.0f}× on 1,000",
         flush=True,
     )
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         dask = potts("check", long, "--scheduler", cluster.scheduler_address).seconds
     print(f"Dask with two workers: {dask:.1f} s, {dask / local.seconds - 1:+.0%} against local workers")
 

@@ -205,9 +205,7 @@ def measure(claim=Fraction(928, 1000)):
     """Checks ρ² ≤ claim, and returns the seconds taken, compiling included."""
     cert = json.loads(PARAMETERS.read_text())
     assert (cert["q"], cert["lambda"], cert["scale"]) == (Q, 0, S)
-    choices = (
-        frozenset(itertools.compress(CELLS, (1, *bits))) for bits in itertools.product((0, 1), repeat=10)
-    )
+    choices = (frozenset(itertools.compress(CELLS, (1, *bits))) for bits in itertools.product((0, 1), repeat=10))
     states = [t for t in choices if connected(t)]
     value = {t: (cert["states"][key(t)]["value"], rim(t)) for t in states}
     began, total, ratios, gap = time.time(), 0, [], 0
@@ -221,9 +219,7 @@ def measure(claim=Fraction(928, 1000)):
         inner = np.array([c or [[[1, 0]] * 2] * 2 for c in entry["inner"]])
         outer = np.array(entry["outer"] + [entry["kappa"]])
         assert inner.dtype == outer.dtype == np.int64 and inner.shape == (3, 2, 2, 2)
-        assert inner[..., 0].min() > 0 < outer[0] and all(
-            a.min() >= 0 and a.max() < 1 << 16 for a in (inner, outer)
-        )
+        assert inner[..., 0].min() > 0 < outer[0] and all(a.min() >= 0 and a.max() < 1 << 16 for a in (inner, outer))
         worst, count = check(*boundary(t), np.array([int(c in t) for c in CELLS]), weight, inner, outer)
         ratios.append((Fraction(worst, entry["value"] << 10), key(t)))
         total += count
@@ -231,9 +227,7 @@ def measure(claim=Fraction(928, 1000)):
             gap = max(gap, abs(ratios[-1][0] - entry["ratio"]))
     ratio, where = max(ratios)
     assert ratio <= claim < 1
-    print(
-        f"baseline: {total:,} boundaries, ρ² ≤ {float(ratio):.6f} at {where}, {gap:.0e} from the stored ratios"
-    )
+    print(f"baseline: {total:,} boundaries, ρ² ≤ {float(ratio):.6f} at {where}, {gap:.0e} from the stored ratios")
     return time.time() - began
 
 

@@ -22,9 +22,7 @@ def after(lattice, w, f) -> list:
 
 
 def boundary_edges(lattice, cells, s=None) -> list:
-    return [
-        (u, cell) for cell in cells for u in lattice.neighbours(cell) if u not in cells and (u, cell) != s
-    ]
+    return [(u, cell) for cell in cells for u in lattice.neighbours(cell) if u not in cells and (u, cell) != s]
 
 
 def random_cells(random: Random, lattice, size: int, start=None, w=None) -> tuple:

@@ -60,18 +60,9 @@ def test_help_loads_no_numerical_library():
 
 @pytest.mark.parametrize("folder, allowed", [("model", {"model"}), ("checker", {"model", "checker"})])
 def test_trusted_folders_import_nothing_else_of_ours_and_never_assert(folder, allowed):
-    nodes = [
-        n
-        for file in (ROOT / "verifier" / folder).rglob("*.py")
-        for n in ast.walk(ast.parse(file.read_bytes()))
-    ]
+    nodes = [n for file in (ROOT / "verifier" / folder).rglob("*.py") for n in ast.walk(ast.parse(file.read_bytes()))]
     names = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
-    names += [
-        "." * n.level + f"{n.module}.{a.name}"
-        for n in nodes
-        if isinstance(n, ast.ImportFrom)
-        for a in n.names
-    ]
+    names += ["." * n.level + f"{n.module}.{a.name}" for n in nodes if isinstance(n, ast.ImportFrom) for a in n.names]
     assert {name.split(".")[1] for name in names if name.startswith(("verifier.", "."))} == allowed
     assert not any(isinstance(n, ast.Assert) for n in nodes)
 

@@ -39,9 +39,7 @@ every_certificate = pytest.mark.parametrize("source", [*SEARCHED, *SHIPPED])
 @cache
 def outline(source: str) -> mixing.Outline:
     if source in SEARCHED:
-        proof = verifier.prove(
-            3, (SEARCHED[source], 1), lattice=LATTICES[source], workers=verifier.Workers(1)
-        )
+        proof = verifier.prove(3, (SEARCHED[source], 1), lattice=LATTICES[source], workers=verifier.Workers(1))
         return proof.theorem.finding.proof
     root = read_certificate((CERTIFICATES / source).read_bytes(), source)
     return mixing.outline(root["claim"], root["proof"])
@@ -188,11 +186,7 @@ def test_the_induction_step_holds_on_the_tree_itself(source):
             orders, memo = {order for plan in case.plans for order in (plan.order, plan.order[::-1])}, {}
             assert all(order in X.orders() for order in orders)
             level = sum(
-                p
-                * min(
-                    sum(Y.gamma(λ, 1, memo) * W[Y.cells[0]] for Y in children(X, order, spins))
-                    for order in orders
-                )
+                p * min(sum(Y.gamma(λ, 1, memo) * W[Y.cells[0]] for Y in children(X, order, spins)) for order in orders)
                 for spins, p in X.disagreements(λ).items()
             )
             assert level <= band.rate**2 * v

@@ -45,9 +45,7 @@ def test_inconsistent_files(old, new, cause, tmp_path, potts_json):
 
 @pytest.mark.parametrize("name, q", [("diced", 8), ("square-octagon", 4)])
 def test_a_users_lattice_needs_no_code_and_gets_no_standard_name(name, q):
-    proof = verifier.prove(
-        q, lattice=ROOT / "regions" / "examples" / f"{name}.lattice", workers=verifier.Workers(1)
-    )
+    proof = verifier.prove(q, lattice=ROOT / "regions" / "examples" / f"{name}.lattice", workers=verifier.Workers(1))
     assert proof.theorem.claim == {"kind": "mixing", "lattice": name, "q": q, "lambda": ["0", "1"]}
     assert "own lattice" in proof.theorem.finding.statement
     forged = json.loads(proof.certificate)

@@ -89,9 +89,7 @@ def test_a_full_disk_leaves_the_old_certificate(tmp_path, monkeypatch, potts_jso
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("c.json", "old")]
 
 
-@pytest.mark.parametrize(
-    "lose", [lambda found: found[:-1], lambda found: found[:1] * len(found), lambda found: []]
-)
+@pytest.mark.parametrize("lose", [lambda found: found[:-1], lambda found: found[:1] * len(found), lambda found: []])
 def test_every_unit_must_report_back(lose):
     class Careless(verifier.Workers):
         def results(self, function, tasks):
@@ -108,9 +106,7 @@ def test_a_dead_local_worker_is_unfinished():
 
 def test_the_parts_of_a_sweep_find_a_fault_between_them():
     root = read_certificate(Q5.read_bytes(), "q5")
-    task = max(
-        outline(root["claim"], root["proof"]).arguments[0].obligations, key=lambda o: len(o.window.cells)
-    )
+    task = max(outline(root["claim"], root["proof"]).arguments[0].obligations, key=lambda o: len(o.window.cells))
     broken = replace(task, bound=task.bound * F(9, 10))
     assert any(broken.run(part, 7)[0] for part in range(7))
 
@@ -143,10 +139,7 @@ def test_killing_a_dask_worker_in_mid_run_changes_nothing(cluster):
             yield result
 
     victim, expected = min(cluster.run(os.getpid).values()), verifier.check(Q5, verifier.Workers(1))
-    assert (
-        verifier.check(Q5, Cluster(client=cluster, progress=kill_one)).finding.figures
-        == expected.finding.figures
-    )
+    assert verifier.check(Q5, Cluster(client=cluster, progress=kill_one)).finding.figures == expected.finding.figures
 
 
 def test_a_cluster_with_no_worker_is_unfinished():

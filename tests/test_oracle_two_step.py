@@ -37,9 +37,7 @@ every_case = pytest.mark.parametrize(("name", "seed"), [(name, n) for name in LA
 def random_window(random: Random, lattice, kind: Kind, most: int) -> Region:
     """f, some of its children, and further cells in any order, for as long as brute force can afford them."""
     w, f = random.choice(lattice.edges)
-    children = random.sample(
-        oracle.after(lattice, w, f), min(random.choice([2, 3]), len(lattice.neighbours(f)) - 1)
-    )
+    children = random.sample(oracle.after(lattice, w, f), min(random.choice([2, 3]), len(lattice.neighbours(f)) - 1))
 
     def affordable(cells) -> bool:
         classes = tree_classes(Region(lattice, w, cells), kind.q, kind.side, kind.hard)
@@ -95,9 +93,7 @@ def key(c, *p) -> tuple:
     """The same for two boundaries with the same weights, up to the spins 3 … q."""
     q, c = len(c), [tuple(fmpq_poly(x).coeffs()) for x in c]
     k = len(p) // (q - 1)
-    rows = [
-        (c[j + 1], *(tuple(x.coeffs()) for row in p[j * k : j * k + k] for x in row)) for j in range(q - 1)
-    ]
+    rows = [(c[j + 1], *(tuple(x.coeffs()) for row in p[j * k : j * k + k] for x in row)) for j in range(q - 1)]
     return c[0], rows[0], *sorted(rows[1:])
 
 
@@ -106,9 +102,7 @@ def _table(window: Region, q: int, hard: bool, side: int, order: tuple) -> list[
     every = oracle.hard_boundaries if hard else oracle.distinct_boundaries
     edges, found, unlike = hard_edges(window, q, hard), [], {}
     for boundary in every(window.lattice, window.cells, window.s, q, side):
-        seen = [
-            tuple(sorted((e[1], e in edges) for e in boundary if boundary[e] == j)) for j in range(1, q + 1)
-        ]
+        seen = [tuple(sorted((e[1], e in edges) for e in boundary if boundary[e] == j)) for j in range(1, q + 1)]
         unlike[*seen[:2], *sorted(seen[2:])] = boundary
     for boundary in unlike.values():
         counts = oracle.two_step_counts(window.lattice, window.cells, q, boundary, order, edges)
@@ -205,9 +199,7 @@ def one_child(name: str, q: int, cells: tuple, λ: tuple, inner: list[str], oute
     """`inner` has the parameters for (j, a) = (2, 1), (2, j), (j, 1) and (j, j)."""
     *triples, last = (list(map(Fraction, text.split())) for text in (*inner, outer))
     plan = Plan(0, cells[1:], [[triples[:2], triples[2:]]], last)
-    return Obligation(
-        "", λ, Region(LATTICES[name], (0, -1), cells), q, False, Fraction(1), plan, [Fraction(1)]
-    )
+    return Obligation("", λ, Region(LATTICES[name], (0, -1), cells), q, False, Fraction(1), plan, [Fraction(1)])
 
 
 def test_a_worst_boundary_that_needs_the_free_spin():

@@ -31,10 +31,7 @@ def test_lemma_9_fractions_and_their_witnesses(n, potts_json):
     region = ROOT / "regions" / f"Q{n}.region"
     code, found = potts_json("mu", region, "--q", 6, "--lambda", 0)
     assert (code, found["max"]) == (0, LEMMA_9[n - 1])
-    assert (
-        potts_json("mu", region, "--q", 6, "--lambda", 0, "--boundary", found["witness"])[1]["mu"]
-        == found["max"]
-    )
+    assert potts_json("mu", region, "--q", 6, "--lambda", 0, "--boundary", found["witness"])[1]["mu"] == found["max"]
 
 
 @pytest.mark.parametrize("q, λ", LEFT_ENDS)
@@ -101,10 +98,7 @@ def test_the_papers_own_weights_pass():
     band["rate"] = "0.999"
     for name, state in band["states"].items():
         state["value"] = {"Γ": "1", "V": "0.92", "W": "0.92"}.get(name, "0.7")
-    assert (
-        verifier.check_bytes(json.dumps(certificate).encode(), workers=ONE).finding.figures["rate"]
-        == "999/1000"
-    )
+    assert verifier.check_bytes(json.dumps(certificate).encode(), workers=ONE).finding.figures["rate"] == "999/1000"
 
 
 def test_the_thresholds_of_theorem_2_and_proposition_1():
@@ -113,9 +107,7 @@ def test_the_thresholds_of_theorem_2_and_proposition_1():
     for q, root in roots.items():
         low, high = map(F, verifier.closed_form(4, q).theorem.claim["root"])
         assert low <= root <= high <= low + F(1, 10**12)
-        assert (
-            verifier.closed_form(4, q, criterion="dobrushin").theorem.claim["root"] == [str(1 - F(q, 8))] * 2
-        )
+        assert verifier.closed_form(4, q, criterion="dobrushin").theorem.claim["root"] == [str(1 - F(q, 8))] * 2
         with pytest.raises(verifier.Rejected):
             verifier.closed_form(4, q, (low, 1))
 
@@ -124,9 +116,7 @@ def test_the_thresholds_of_theorem_2_and_proposition_1():
 def test_theorem_8(Δ):
     assert verifier.closed_form(Δ, criterion="theorem-8").theorem.claim["q_min"] == 2 * Δ
     for q in {2, 3, Δ, 2 * Δ - 1}:
-        assert verifier.closed_form(Δ, q, criterion="theorem-8").theorem.claim["root"][0] == str(
-            1 - F(q, 2 * Δ - 1)
-        )
+        assert verifier.closed_form(Δ, q, criterion="theorem-8").theorem.claim["root"][0] == str(1 - F(q, 2 * Δ - 1))
 
 
 def test_below_the_papers_range_it_says_what_breaks(potts_json, tmp_path):
@@ -155,8 +145,6 @@ def test_damaged_certificates_fail_under_python_O(tmp_path):
     files = [tmp_path / f"{n}.json" for n in range(len(damaged))]
     for file, content in zip(files, damaged, strict=True):
         file.write_text(content, "utf-8")
-    run = subprocess.run(
-        [sys.executable, "-O", "-m", "verifier", "check", "--json", *files], capture_output=True
-    )
+    run = subprocess.run([sys.executable, "-O", "-m", "verifier", "check", "--json", *files], capture_output=True)
     statuses = [json.loads(line)["status"] for line in run.stdout.splitlines()]
     assert (run.returncode, statuses) == (1, ["malformed"] * 3 + ["rejected"] * 2)

@@ -102,9 +102,7 @@ def diamond_certificate(states):
         ]
         plan = {
             "order": children[::sense],
-            "inner": [
-                [[[f"{β}/4096", f"{s}/4096", "0"] for β, s in pair] for pair in child] for child in inner
-            ],
+            "inner": [[[[f"{β}/4096", f"{s}/4096", "0"] for β, s in pair] for pair in child] for child in inner],
             "outer": [f"{source['outer'][0]}/4096", f"{source['outer'][1]}/4096", f"{source['kappa']}/4096"],
         }
         below = [
@@ -171,9 +169,7 @@ def test_a_plan_is_skipped_only_as_the_exact_mirror_image_of_the_other():
     swept = {task.place.split(".states.")[1]: task for task in obligations(certificate)}
     states = certificate["proof"]["bands"][0]["states"]
     name = next(
-        n
-        for n, s in states.items()
-        if len(s["proof"].get("plans", ())) == 2 and f"{n}.proof.plans[1]" not in swept
+        n for n, s in states.items() if len(s["proof"].get("plans", ())) == 2 and f"{n}.proof.plans[1]" not in swept
     )
     plan = states[name]["proof"]["plans"][1]
     for change in (

@@ -163,9 +163,7 @@ def test_exit_statuses(tmp_path: Path, flags: tuple[str, ...]) -> None:
     assert run(good, flags=flags)[0] == 0
     assert run(good, tmp_path / "false", flags=flags)[0] == 1
     assert run(good, "--part", "1/1", flags=flags)[0] == 3
-    code, results = run(
-        good, *(tmp_path / n for n in ("missing", "empty", "truncated", "ferro")), flags=flags
-    )
+    code, results = run(good, *(tmp_path / n for n in ("missing", "empty", "truncated", "ferro")), flags=flags)
     assert (code, [r["status"] for r in results]) == (2, ["verified"] + 4 * ["malformed"])
     assert "ferro-*" in results[-1]["message"]
     for call in ([], [good, "--part", "0/2"], [good, "--part", "3/2"], [good, "--part", ""]):
@@ -298,9 +296,7 @@ def test_a_lemma_is_accepted_at_its_exact_maximum_and_not_below(shape: Any, hard
     name, planar, q, children, size = shape
     rng, lattice = random.Random(f"{shape}{hard}"), lattice_of(name, planar)
     (w, cells), lam = random_window(rng, lattice, children, size), Fraction(rng.randint(1, 6), 7)
-    weights = (
-        marginal(lattice, q, cells, b, cells[0], lam) for b in boundaries(lattice, q, w, cells, hard, None)
-    )
+    weights = (marginal(lattice, q, cells, b, cells[0], lam) for b in boundaries(lattice, q, w, cells, hard, None))
     m = max((1 - lam) * c[1] / ((1 + lam) * c[1] + sum(c[3:])) for c in weights if c[1])
     band = SimpleNamespace(lattice=lattice, q=q, a=lam, b=lam)
     window = standalone.Window(band, w, cells, hard, None)
@@ -308,9 +304,7 @@ def test_a_lemma_is_accepted_at_its_exact_maximum_and_not_below(shape: Any, hard
     assert not accepted(standalone.check_lemma, band, window, m - Fraction(1, 10**30))
 
 
-def two_step_ratio(
-    lattice: Any, q: int, cells: Any, edges: Any, lam: float, W: Any, inner: Any, outer: Any
-) -> Any:
+def two_step_ratio(lattice: Any, q: int, cells: Any, edges: Any, lam: float, W: Any, inner: Any, outer: Any) -> Any:
     """N/D, in floats: their error is far below the margins of the test."""
 
     def P(beta: Any, s: Any, y: Any, z: Any, Z: Any) -> Any:
@@ -370,8 +364,7 @@ def test_the_cubics_enclose_each_power() -> None:
         a, b = sorted(Fraction(rng.randint(0, 50), 50) for _ in range(2))
         for x in (Fraction(n, 8) for n in range(9)):
             sums = [
-                sum(c * x**m * (1 - x) ** (3 - m) for m, c in enumerate(p))
-                for p in standalone.power(i, a, b, unit)
+                sum(c * x**m * (1 - x) ** (3 - m) for m, c in enumerate(p)) for p in standalone.power(i, a, b, unit)
             ]
             assert sums[0] <= unit * (a + x * (b - a)) ** i <= sums[1]
 

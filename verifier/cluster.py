@@ -36,7 +36,9 @@ class Cluster(Workers):
         futures = []
         try:
             # Sealed in partials, the tasks reach the workers whole: Dask would rebuild tuples and lists.
-            futures = self.client.map(call, [partial(_on_worker, t, function, fingerprint()) for t in tasks], pure=False)
+            futures = self.client.map(
+                call, [partial(_on_worker, t, function, fingerprint()) for t in tasks], pure=False
+            )
             for future in futures:
                 yield self._result(future)
         except (KilledWorker, CancelledError, OSError) as error:

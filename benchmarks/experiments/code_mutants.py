@@ -12,15 +12,10 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.operators.provider import OperatorProvider
 
 # One replacement for each arithmetic or comparison operator, where cosmic-ray offers up to eleven.
-BINARY = (
-    "Add_Sub Sub_Add Mul_Div Div_Mul FloorDiv_Mul Mod_FloorDiv Pow_Mul BitOr_BitAnd BitAnd_BitOr BitXor_BitOr"
-)
+BINARY = "Add_Sub Sub_Add Mul_Div Div_Mul FloorDiv_Mul Mod_FloorDiv Pow_Mul BitOr_BitAnd BitAnd_BitOr BitXor_BitOr"
 OPERATORS = [
     *(f"ReplaceBinaryOperator_{x}" for x in [*BINARY.split(), "LShift_RShift", "RShift_LShift"]),
-    *(
-        f"ReplaceComparisonOperator_{x}"
-        for x in ("Lt_LtE", "LtE_Lt", "Gt_GtE", "GtE_Gt", "Eq_NotEq", "Is_IsNot")
-    ),
+    *(f"ReplaceComparisonOperator_{x}" for x in ("Lt_LtE", "LtE_Lt", "Gt_GtE", "GtE_Gt", "Eq_NotEq", "Is_IsNot")),
     *(f"ReplaceComparisonOperator_{x}" for x in ("NotEq_Eq", "IsNot_Is")),
     *(f"ReplaceUnaryOperator_Delete_{x}" for x in ("Not", "USub", "Invert")),
     *("AddNot", "ReplaceTrueWithFalse", "ReplaceFalseWithTrue", "ReplaceAndWithOr", "ReplaceOrWithAnd"),
@@ -77,7 +72,5 @@ def mutants(module_name: str, kernels: bool) -> Iterator[Mutant]:
                 ):
                     pairs = zip(lines, source.splitlines(), changed.splitlines(), strict=False)
                     line, new = next((n, new) for n, old, new in pairs if old != new)
-                    name = (
-                        f"{module_name.rpartition('.')[2]}.{function.__qualname__}: {' '.join(new.split())}"
-                    )
+                    name = f"{module_name.rpartition('.')[2]}.{function.__qualname__}: {' '.join(new.split())}"
                     yield Mutant(name, line, lines, function, mutated)

@@ -13,10 +13,7 @@ from pathlib import Path
 import atheris
 
 PARSERS = [
-    *(
-        f"verifier.checker.{name}"
-        for name in ("bands", "closed_form", "document", "mixing", "replay", "schema")
-    ),
+    *(f"verifier.checker.{name}" for name in ("bands", "closed_form", "document", "mixing", "replay", "schema")),
     *(f"verifier.formats.{name}" for name in ("boundary", "picture", "system")),
     *(f"verifier.model.{name}" for name in ("lattice", "lattice_file", "numbers", "text")),
     "verifier.ferromagnet.formats",

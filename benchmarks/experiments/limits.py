@@ -60,9 +60,7 @@ def main(word: str = "") -> int:
             for name in (name for name in files if word in name):
                 size = int(capped(lambda make=files[name]: str(path.write_bytes(make())), 60).answer)
                 status, seconds, megabytes = capped(partial(replay, path), 60)
-                print(
-                    f"{name:44} {size:>10,} B  {status:9} {seconds:6.2f} s {megabytes:5.0f} MiB", flush=True
-                )
+                print(f"{name:44} {size:>10,} B  {status:9} {seconds:6.2f} s {megabytes:5.0f} MiB", flush=True)
                 faults += status != expected
     return int(faults > 0)
 

@@ -74,9 +74,7 @@ class Experiment:
             reached, kills, tally = data.contexts_by_lineno(module.__file__), Counter(), Counter()
             for mutant in mutants(module.__name__, kernels):
                 if self.results.get(mutant.name, "survived") == "survived" and mutant.name not in HARMLESS:
-                    names = set(
-                        reached.get(mutant.line) or (x for n in mutant.lines for x in reached.get(n, ()))
-                    )
+                    names = set(reached.get(mutant.line) or (x for n in mutant.lines for x in reached.get(n, ())))
                     items = [item for item in session.items if item.nodeid in names]
                     items.sort(key=lambda item: self.seconds[item] / (1 + 20 * kills[item.nodeid]))
                     limit = 1 + 2 * sum(map(self.seconds.get, items))

@@ -26,9 +26,7 @@ class Case:
 
     def energies(self):
         index = {cell: v for v, cell in enumerate(self.cells)}
-        pairs = [
-            (index[u], index[c]) for c in index for u in self.lattice.neighbours(c) if u in index and u < c
-        ]
+        pairs = [(index[u], index[c]) for c in index for u in self.lattice.neighbours(c) if u in index and u < c]
         rim = [(index[cell], spin) for (_, cell), spin in self.boundary.items()]
         return {
             σ: sum(σ[u] == σ[v] for u, v in pairs) + sum(σ[v] == spin for v, spin in rim)

@@ -48,8 +48,7 @@ def test_a_marked_picture_takes_its_boundary_with_or_without_s(potts):
 def test_a_witness_of_mu_is_a_boundary(potts):
     witness = potts("mu Q2 --q 4 --lambda 1/3")["witness"]
     Z, Z_1, Z_2 = (
-        Fraction(potts(f"partition Q2 --q 4 --lambda 1/3 --boundary {s}{witness}")["value"])
-        for s in ("", "1,", "2,")
+        Fraction(potts(f"partition Q2 --q 4 --lambda 1/3 --boundary {s}{witness}")["value"]) for s in ("", "1,", "2,")
     )
     c = list(map(Fraction, potts(f"mu Q2 --q 4 --lambda 1/3 --boundary {witness}")["c"]))
     assert (sum(c), sum(c) - c[0] * 2 / 3, sum(c) - c[1] * 2 / 3) == (Z, Z_1, Z_2)
@@ -113,9 +112,7 @@ def test_the_influence_lies_under_the_certified_bound(name, monkeypatch):
         "lattice": {"periods": lattice.periods, "sites": sites, "planar": lattice.planar, "symmetries": []},
         "bands": [{"lambda": ["0", "1"], "rate": "1/2", "rule": "one-cell"}],
     }
-    theorem = check_bytes(
-        certificate_bytes({"kind": "mixing", "lattice": name, "q": 17, "lambda": ["0", "1"]}, proof)
-    )
+    theorem = check_bytes(certificate_bytes({"kind": "mixing", "lattice": name, "q": 17, "lambda": ["0", "1"]}, proof))
     assert ElementTree.fromstring(experiments.influence_figure(theorem)[1]).tag.endswith("svg")
     monkeypatch.setattr(experiments, "line_chart", lambda _, series, *a, **k: charts.extend(series))
     experiments.influence_figure(theorem)

@@ -67,9 +67,7 @@ def test_a_table(potts):
 
 
 def test_graphs_are_saved(potts):
-    _, answer = potts(
-        "ferro gadget H.txt --q 3 --degree 3 --B 4 --n 9 --write-graph HG.graphml --write-gadget G.gml"
-    )
+    _, answer = potts("ferro gadget H.txt --q 3 --degree 3 --B 4 --n 9 --write-graph HG.graphml --write-gadget G.gml")
     assert (len(nx.read_graphml("HG.graphml")), 3 * len(nx.read_gml("G.gml"))) == (answer["vertices"],) * 2
     potts("ferro subdivide H.txt --k 3 --write-graph six.txt")
     assert nx.is_isomorphic(nx.read_edgelist("six.txt"), nx.cycle_graph(6))
@@ -136,9 +134,7 @@ def test_matrices_as_people_save_them(tmp_path, text):
     assert ferro.read_matrix(tmp_path / "B") == [["6", "2"], ["2", "11/2"]]
 
 
-@pytest.mark.parametrize(
-    "text", ["1 2\n2 3", "\ufeffSource,Target\r\n1,2\r\n\r\n2,3 \r\n", "# H\n1 2 {}\n2\t3 {}\n"]
-)
+@pytest.mark.parametrize("text", ["1 2\n2 3", "\ufeffSource,Target\r\n1,2\r\n\r\n2,3 \r\n", "# H\n1 2 {}\n2\t3 {}\n"])
 def test_graphs_as_people_save_them(tmp_path, text):
     (tmp_path / "H").write_bytes(text.encode())
     assert list(ferro.read_graph(tmp_path / "H").edges()) == [("1", "2"), ("2", "3")]
@@ -201,9 +197,7 @@ def test_random_edits_never_crash_the_checker(path):
     for _ in range(25):
         document = json.loads(path.read_bytes())
         holder, key = source.choice([*slots({"claim": document["claim"]}), *slots(document["proof"])][1:])
-        holder[key] = source.choice(
-            [None, True, 0, 1, 3, -1, "0", "1", "-1", "7/3", "", [], {}, ["1", "9"], [[]]]
-        )
+        holder[key] = source.choice([None, True, 0, 1, 3, -1, "0", "1", "-1", "7/3", "", [], {}, ["1", "9"], [[]]])
         try:
             check_bytes(json.dumps(document).encode())
         except Failure:
@@ -211,18 +205,14 @@ def test_random_edits_never_crash_the_checker(path):
     assert refused >= 15  # the others changed nothing, or widened an interval
 
 
-@pytest.mark.parametrize(
-    "case", [(3, 3, None), (5, 3, "31/6"), (1000, 100, "B_o"), (4, 4, 10**400), (10**9, 3, None)]
-)
+@pytest.mark.parametrize("case", [(3, 3, None), (5, 3, "31/6"), (1000, 100, "B_o"), (4, 4, 10**400), (10**9, 3, None)])
 def test_pictures(case):
     result = ferro.thresholds(*case[:2]) if case[2] is None else ferro.phases(*case)
     drawn = pictures(result.theorem)
     assert len(drawn) == 3
     for _, svg in drawn:
         curves = [line for line in ElementTree.fromstring(svg) if line.get("stroke-width") == "2"]
-        points = [
-            tuple(map(float, point.split(","))) for line in curves for point in line.get("points").split()
-        ]
+        points = [tuple(map(float, point.split(","))) for line in curves for point in line.get("points").split()]
         assert len(points) > 25 and all(0 <= x <= 480 and 0 <= y <= 400 for x, y in points)
 
 
@@ -232,9 +222,7 @@ def test_no_pictures_where_none_apply():
 
 def test_chart_escapes_text_and_drops_what_it_cannot_show():
     series = [Series("<a&b>", [(0, 1), (1, 0), (2, 1000), (3, float("nan"))], "step"), Series("empty", [])]
-    root = ElementTree.fromstring(
-        line_chart("<t>", series, "x<", "y&", markers=[Marker('"m"', 1)], log_y=True)
-    )
+    root = ElementTree.fromstring(line_chart("<t>", series, "x<", "y&", markers=[Marker('"m"', 1)], log_y=True))
     assert {"<t>", "<a&b>", "x<", "y&", '"m"', "100"} <= {element.text for element in root}
     step = next(line for line in root if line.get("stroke-width") == "2")
     assert len(set(step.get("points").split())) == 3

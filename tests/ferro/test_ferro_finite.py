@@ -58,9 +58,7 @@ def random_multigraph(seed, vertices, edges):
 def test_moments_against_all_matchings(matrix, degree, sizes):
     n = sum(sizes)
     graphs = Counter(tuple(sorted(m)) for m in matchings([v for v in range(n) for _ in range(degree)]))
-    spins = [
-        s for s in product(range(len(sizes)), repeat=n) if all(s.count(i) == k for i, k in enumerate(sizes))
-    ]
+    spins = [s for s in product(range(len(sizes)), repeat=n) if all(s.count(i) == k for i, k in enumerate(sizes))]
     sums = {g: sum(math.prod(matrix[s[u]][s[v]] for u, v in g) for s in spins) for g in graphs}
     figures = ferro.moments(matrix, degree, sizes).figures
     for power, name in enumerate(("first", "second"), 1):
@@ -82,9 +80,7 @@ def test_conditioning_constants():
     assert list(ferro.conditioning(7, 5, "B_o").figures["phases"]) == ["uniform", "ordered"]
 
 
-@pytest.mark.parametrize(
-    ("B", "phase", "sizes"), [(2, "uniform", (200, 200, 200)), (4, "ordered", (480, 60, 60))]
-)
+@pytest.mark.parametrize(("B", "phase", "sizes"), [(2, "uniform", (200, 200, 200)), (4, "ordered", (480, 60, 60))])
 def test_K_is_the_limit_of_the_first_moment(B, phase, sizes):
     first, n = Fr(ferro.moments(ferro.potts_matrix(3, B), 3, sizes, 1).figures["first"]), sum(sizes)
     energy = float(ferro.phases(3, 3, B).interval("free_energy")[0])
@@ -142,9 +138,7 @@ def test_gadget_shape(degree, depth, tmp_path):
     for suffix, read in readers.items() if depth == 1 else [("txt", readers["txt"])]:
         ferro.write_graph(HG, tmp_path / f"graph.{suffix}")
         copy = read(tmp_path / f"graph.{suffix}")
-        assert (
-            nx.is_bipartite(copy) and copy.size() == HG.size() and max(dict(copy.degree).values()) == degree
-        )
+        assert nx.is_bipartite(copy) and copy.size() == HG.size() and max(dict(copy.degree).values()) == degree
 
 
 def test_too_few_terminals():
@@ -166,10 +160,7 @@ def test_subdivision_by_brute_force(seed):
 
 def test_least_degree_for_colourings():
     assert [ferro.colourings(k).figures["least_degree"] for k in (3, 4, 5)] == [5, 9, 14]
-    assert (
-        not ferro.colourings(4, 8).figures["holds"]
-        and not ferro.colourings(4, 8).theorem.finding.consequences
-    )
+    assert not ferro.colourings(4, 8).figures["holds"] and not ferro.colourings(4, 8).theorem.finding.consequences
     for k in range(3, 40):
         least = ferro.colourings(k).figures["least_degree"]
         assert [(k - 1) / (k - 2) > (k - 2) / ((k - 1) ** (1 - 2 / D) - 1) for D in (least - 1, least)] == [
@@ -194,9 +185,7 @@ def test_the_torpid_condition_is_claim_25(degree):
     for q in (least - 1, least, 3 * least):
         result = ferro.torpid(degree, q)
         B, E_m, E_u = (result.interval(name)[0] for name in ("B_o", "E_m", "E_u"))
-        assert (
-            ((1 - 1 / B) * E_m > E_u) == result.figures["holds"] == bool(result.theorem.finding.consequences)
-        )
+        assert ((1 - 1 / B) * E_m > E_u) == result.figures["holds"] == bool(result.theorem.finding.consequences)
 
 
 def test_chain_on_the_triangle():

@@ -35,9 +35,7 @@ def test_ferromagnetism_against_sympy(seed):
     q, source = 2 + seed % 5, np.random.default_rng(seed)
     upper = np.triu(source.integers(1, 4, (q, q)), 1)
     matrix = (upper + upper.T + np.diag(source.integers(0, 5, q) + seed % 4)).tolist()
-    assert (
-        ferro.is_ferromagnetic(matrix).figures["ferromagnetic"] == sympy.Matrix(matrix).is_positive_definite
-    )
+    assert ferro.is_ferromagnetic(matrix).figures["ferromagnetic"] == sympy.Matrix(matrix).is_positive_definite
 
 
 def test_a_singular_square_is_not_ferromagnetic():
@@ -55,9 +53,7 @@ def test_the_only_fixpoint():
     assert low**6 < Fr(2197, 9) < high**6 and high - low <= Fr(2, 10**30)
 
 
-@pytest.mark.parametrize(
-    ("q", "degree", "B"), [(3, 3, "3.9"), (3, 3, "3.84"), (3, 7, 5), (4, 3, 6), (4, 4, 2)]
-)
+@pytest.mark.parametrize(("q", "degree", "B"), [(3, 3, "3.9"), (3, 3, "3.84"), (3, 7, 5), (4, 3, 6), (4, 4, 2)])
 def test_potts_matrices_agree_with_the_potts_rules(q, degree, B):
     general, special = (
         ferro.fixpoints(ferro.potts_matrix(q, B), degree).figures,
@@ -114,9 +110,7 @@ def test_a_marginal_fixpoint_leaves_the_list_open():
 
 @pytest.mark.parametrize("degree", [200, 1000])
 def test_fixpoints_beyond_the_range_of_floats(degree):
-    low, high = ferro.fixpoints([[101, 1, 0], [1, 7, 1], [0, 1, 2]], degree, cells=500).interval(
-        "free_energy"
-    )
+    low, high = ferro.fixpoints([[101, 1, 0], [1, 7, 1], [0, 1, 2]], degree, cells=500).interval("free_energy")
     assert float(low) == pytest.approx(degree / 2 * math.log(101)) == float(high)
 
 
@@ -142,8 +136,7 @@ def test_psi_against_a_scan_over_X(matrix):
 def test_the_second_order_term_of_30_has_a_half():
     step, mu, matrix = Fr(1, 10**8), Fr(1, 4), ferro.potts_matrix(3, 2)
     flat, moved = (
-        ferro.exponent(matrix, 3, (Fr(1, 3) + s, Fr(1, 3) - s, Fr(1, 3))).interval("psi")[0]
-        for s in (0, step)
+        ferro.exponent(matrix, 3, (Fr(1, 3) + s, Fr(1, 3) - s, Fr(1, 3))).interval("psi")[0] for s in (0, step)
     )
     length = 3 * 2 * step**2 / (1 + mu) ** 2  # |ε·r|², since α_i moves by ε·√α_i·(1 + μ)·r_i
     assert float((moved - flat) / (length * (1 + mu) * (2 * mu - 1))) == pytest.approx(0.5)

@@ -165,15 +165,11 @@ def test_random_points(seed):
         image = (matrix @ R) ** d
         assert np.allclose(image / image[-1], R)
         mu = np.sort(np.linalg.eigvals(matrix * R / (matrix @ R)[:, None]).real)[:-1]
-        assert np.allclose(
-            mu, sorted(float(Fr(s["mu"][0])) for s in one["spectrum"] for _ in range(s["multiplicity"]))
-        )
+        assert np.allclose(mu, sorted(float(Fr(s["mu"][0])) for s in one["spectrum"] for _ in range(s["multiplicity"])))
         assert (one["stability"] == "attractive") == (d * mu[-1] < 1 - 1e-12)
         X = matrix * np.outer(R, R) / (R @ matrix @ R)
         alpha = X.sum(axis=1)
-        energies.append(
-            d * alpha @ np.log(alpha) + (d + 1) / 2 * (X * np.log(matrix / X)).sum()
-        )  # Ψ_1, not Φ_1
+        energies.append(d * alpha @ np.log(alpha) + (d + 1) / 2 * (X * np.log(matrix / X)).sum())  # Ψ_1, not Φ_1
         assert float(Fr(one["phi"][0])) == pytest.approx(energies[-1])
     assert float(result.interval("free_energy")[0]) == pytest.approx(max(energies), abs=1e-12)
 

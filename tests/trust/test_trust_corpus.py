@@ -78,8 +78,6 @@ def test_a_file_cut_short_anywhere_is_malformed(checker):
 
 
 @pytest.mark.parametrize("checker", [by_potts, by_standalone])
-@pytest.mark.parametrize(
-    ("start", "newline", "end"), [(b"\xef\xbb\xbf", b"\n", b""), (b"", b"\r\n", b"\r\n\r\n")]
-)
+@pytest.mark.parametrize(("start", "newline", "end"), [(b"\xef\xbb\xbf", b"\n", b""), (b"", b"\r\n", b"\r\n\r\n")])
 def test_a_bom_crlf_and_a_blank_last_line_are_accepted(checker, start, newline, end):
     assert checker(start + SEEDS["square-one-step"].replace(b"\n", newline) + end).status == "verified"

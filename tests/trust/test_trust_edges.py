@@ -110,13 +110,9 @@ def test_control_points_bound_a_lemma(name, band):
 def extreme_plan(random: Random, order: tuple, wild: float) -> Plan:
     def triple(least: Fraction) -> list[Fraction]:
         ends = (SMALL, LARGE), (Fraction(0), HAIR, LARGE), (least, HAIR, LARGE)
-        return [
-            random.choice(x) if random.random() < wild else Fraction(random.randint(1, 30), 101) for x in ends
-        ]
+        return [random.choice(x) if random.random() < wild else Fraction(random.randint(1, 30), 101) for x in ends]
 
-    return Plan(
-        0, order, [[[triple(-LARGE), triple(-LARGE)] for _ in range(2)] for _ in order], triple(Fraction(0))
-    )
+    return Plan(0, order, [[[triple(-LARGE), triple(-LARGE)] for _ in range(2)] for _ in order], triple(Fraction(0)))
 
 
 TWO_STEPS = {
@@ -151,9 +147,7 @@ def test_control_points_bound_two_steps_with_parameters_at_their_limits(name, ba
         K = random.choice([HAIR, LARGE]) if wild else Fraction(5, 7)
         bound = TwoStepBound(window, q, False, plan, W, K)
         rows, size = some_rows(bound.classes, 2), len(window.cells)
-        exact = exact or [
-            (u, λ, bound.classes.exact(bound.circuit(size), rows, λ).T) for u, λ in stations(piece)
-        ]
+        exact = exact or [(u, λ, bound.classes.exact(bound.circuit(size), rows, λ).T) for u, λ in stations(piece)]
         points = Sweep(bound).excess(size, rows, piece, piece.weights(bound.forms)).T
         for (u, λ, weights), row in product(exact, np.flatnonzero(np.isfinite(points).all(axis=1))):
             assert curve(points[row], u) >= exact_excess(weights[row], λ, q, plan, W, K)
@@ -167,9 +161,7 @@ def test_control_points_cover_weights_that_underflow():
     assert upper.min() > 2.0**-600
 
 
-@pytest.mark.parametrize(
-    ("excess", "holds"), [(-1.0, True), (-(2.0**-410), False), (np.nan, False), (np.inf, False)]
-)
+@pytest.mark.parametrize(("excess", "holds"), [(-1.0, True), (-(2.0**-410), False), (np.nan, False), (np.inf, False)])
 def test_one_more_cell_needs_a_sum_that_is_clearly_negative(excess, holds):
     rows, mask = np.zeros((1, 3), np.uint64), np.zeros(2, np.uint64)
     for point in range(3):

@@ -111,10 +111,7 @@ class Careless(Workers):
 
 @pytest.mark.parametrize("kept", [(), (0, 1), (1, 2), (0, 1, 1)])
 def test_a_lost_unit_is_unfinished(kept):
-    assert (
-        check_bytes(SEEDS["square-two-step"], "file", Careless(1, kept=(2, 0, 1))).finding.figures["units"]
-        == 3
-    )
+    assert check_bytes(SEEDS["square-two-step"], "file", Careless(1, kept=(2, 0, 1))).finding.figures["units"] == 3
     with pytest.raises(Unfinished):
         check_bytes(SEEDS["square-two-step"], "file", Careless(1, kept=kept))
 

@@ -130,9 +130,7 @@ def test_the_value_of_a_pattern_is_the_largest_at_which_it_can_end(name, known, 
         "twice": state("4", fork({"see": ["any", 0]}, {"see": ["any", 1]})),
         "own": state("5", fork(sizes.LEAF, {"see": ["twice", 0]})),
     }
-    induction = (
-        check_bytes(sizes.with_states(states), "file", Workers(1)).finding.proof.arguments[0].induction
-    )
+    induction = check_bytes(sizes.with_states(states), "file", Workers(1)).finding.proof.arguments[0].induction
     s, root = induction.band.states[name].pattern.s, induction.band.roots[0]
     present, absent = (frozenset(cell for cell in known if known[cell] == x) | {s[x]} for x in (True, False))
     assert induction.value(Pattern(s, present, absent), Reference(name, *root[1:])) == Fraction(value)

@@ -109,8 +109,6 @@ def audit(data: bytes) -> None:
         for o in argument.obligations:
             if plan := o.plan:
                 window = lattice, o.window.cells, o.window.s, q, o.hard, plan.side, plan.order
-                assert all(
-                    max_ratio(window, λ, *frozen((o.W, plan.inner, plan.outer))) <= o.bound for λ in span
-                )
+                assert all(max_ratio(window, λ, *frozen((o.W, plan.inner, plan.outer))) <= o.bound for λ in span)
         K = argument.C * argument.induction.root_value()
         assert all(K * ρ**d >= Γ for d, Γ in enumerate(max_gamma(lattice, q, span[0]), 1))

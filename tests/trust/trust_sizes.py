@@ -29,9 +29,7 @@ def bands(count: int, seed: str = "square-one-step") -> bytes:
     band, last = json.loads(SEEDS[seed])["proof"]["bands"]
     a, b = map(Fraction, band["lambda"])
     ends = [str(a + (b - a) * n / (count - 1)) for n in range(count)]
-    return edited(
-        seed, {"proof/bands": [band | {"lambda": ends[n : n + 2]} for n in range(count - 1)] + [last]}
-    )
+    return edited(seed, {"proof/bands": [band | {"lambda": ends[n : n + 2]} for n in range(count - 1)] + [last]})
 
 
 def nested(depth: int) -> bytes:
@@ -87,9 +85,7 @@ def sites(count: int) -> bytes:
 
 
 def window(cells: list, q: int = 3, bound: str = "1") -> bytes:
-    return edited(
-        "square-one-step", {"claim/q": q, f"{BAND}/lemmas/large": LEMMA | {"window": cells, "bound": bound}}
-    )
+    return edited("square-one-step", {"claim/q": q, f"{BAND}/lemmas/large": LEMMA | {"window": cells, "bound": bound}})
 
 
 def block(width: int, height: int) -> list:

@@ -38,11 +38,7 @@ def children(lattice: Lattice, pattern: Pattern) -> list[Pattern]:
     """The pairs one level down that may exist: f has left the region, and is their w."""
     f = pattern.s[1]
     present, absent = pattern.present - {f}, pattern.absent | {f}
-    return [
-        Pattern((f, cell), present | {cell}, absent)
-        for cell in lattice.after(pattern.s)
-        if cell not in absent
-    ]
+    return [Pattern((f, cell), present | {cell}, absent) for cell in lattice.after(pattern.s) if cell not in absent]
 
 
 def is_trivial(lattice: Lattice, pattern: Pattern) -> bool:
@@ -98,9 +94,7 @@ class Induction:
             order = []
         self.band.node.require(len(order) == len(states), "the states point to each other in a cycle")
         for name in order:
-            depth[name] = max(
-                [depth[name], *(level + depth[target] for target, level in below[name].items())]
-            )
+            depth[name] = max([depth[name], *(level + depth[target] for target, level in below[name].items())])
             if depth[name] > MAX_DEPTH:
                 states[name].node.malformed(f"cases may be nested {MAX_DEPTH} deep, pointers included")
 
@@ -149,17 +143,13 @@ class Induction:
 
     def child_values(self, pattern: Pattern, references: list[Reference], node: Node) -> list[Fraction]:
         below = children(self.lattice, pattern)
-        node.require(
-            len(references) == len(below), f"{len(below)} children need a state, not {len(references)}"
-        )
+        node.require(len(references) == len(below), f"{len(below)} children need a state, not {len(references)}")
         return list(map(self.value, below, references))
 
     def root_value(self) -> Fraction:
         """Every tree pair fits one of the roots, since they know nothing but the kind of edge."""
         roots, edges = self.band.roots, self.lattice.edges
-        self.band.node.require(
-            len(roots) == len(edges), f"each of the {len(edges)} kinds of edge needs a root"
-        )
+        self.band.node.require(len(roots) == len(edges), f"each of the {len(edges)} kinds of edge needs a root")
         return max(map(self.value, (Pattern(s, frozenset(s[1:]), frozenset(s[:1])) for s in edges), roots))
 
     def constant(self) -> Fraction:
@@ -192,14 +182,10 @@ class Induction:
         node.require(name in self.band.lemmas, f"there is no lemma {name!r}")
         lemma = self.band.lemmas[name]
         present = self.turned(leaf.pattern, case.lemma, lemma.window.s).present
-        node.require(
-            present.issuperset(lemma.window.cells), f"the window of {name!r} is not known to be present"
-        )
+        node.require(present.issuperset(lemma.window.cells), f"the window of {name!r} is not known to be present")
         need = lemma.bound * sum(self.child_values(leaf.pattern, case.children, node))
         have = self.band.rate * self.band.states[leaf.state].value
-        node.require(
-            need <= have, f"the recurrence fails: m·Σv exceeds ρ·v by {decimal(need - have, 9, up=True)}"
-        )
+        node.require(need <= have, f"the recurrence fails: m·Σv exceeds ρ·v by {decimal(need - have, 9, up=True)}")
         return need, have
 
     def two_step(self, leaf: Leaf, case: TwoStep) -> list[Obligation]:
@@ -221,16 +207,10 @@ class Induction:
             Region(self.lattice, w, case.window),
         )
         for plan in case.plans:
-            allowed = (
-                plan.order in (cells, cells[::-1]) if self.lattice.planar else set(plan.order) == set(cells)
-            )
-            node.require(
-                allowed, "a plan must take all the children, and on a planar lattice in rotational order"
-            )
+            allowed = plan.order in (cells, cells[::-1]) if self.lattice.planar else set(plan.order) == set(cells)
+            node.require(allowed, "a plan must take all the children, and on a planar lattice in rotational order")
         first, *others = (
-            Obligation(
-                place.place, self.band.λ, window, self.q, case.hard, K, plan, [W[c] for c in plan.order]
-            )
+            Obligation(place.place, self.band.λ, window, self.q, case.hard, K, plan, [W[c] for c in plan.order])
             for place, plan in zip(node["plans"].items(), case.plans, strict=True)
         )
         images = [replace(first.mirrored(move), place=o.place) for move in window.mirrors() for o in others]

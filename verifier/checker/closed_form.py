@@ -92,9 +92,7 @@ def replay_root(claim: Node, proof: Node) -> Finding:
         node.malformed("expected whole numbers of at most 2·10^18")
     P = fmpq_poly(list(map(to_flint, coefficients)))
     node.require(P.degree() > 0 and min(coefficients[1:]) >= 0, "the polynomial is not seen to increase")
-    claim.require(
-        P(to_flint(a)) <= 0 <= P(to_flint(b)), "the interval does not contain the polynomial's root"
-    )
+    claim.require(P(to_flint(a)) <= 0 <= P(to_flint(b)), "the interval does not contain the polynomial's root")
     remainder = (denominator(q, Δ) - (Δ - 1) * (1 - λ)) % P
     claim.require(all(x >= 0 for x in remainder.coeffs()), "Lemma 7 does not reach down to this root")
     where = f"{decimal(a, 12, up=False)} ≤ λ₀ ≤ {decimal(b, 12, up=True)}"

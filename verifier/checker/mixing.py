@@ -73,13 +73,9 @@ def replay(claim: Node, proof: Node, workers: Workers) -> Finding:
     obligations = [obligation for argument in read.arguments for obligation in argument.obligations]
     units, evaluations = discharge(obligations, workers)
     name, Δ = read.lattice.name, read.lattice.degree
-    lattice = (
-        f"the {name} lattice" if name in STANDARD else f"the certificate's own lattice ({name!r}, degree {Δ})"
-    )
+    lattice = f"the {name} lattice" if name in STANDARD else f"the certificate's own lattice ({name!r}, degree {Δ})"
     ρ, η = max(a.band.rate for a in read.arguments), max(a.η for a in read.arguments)
-    dynamics = (
-        "rapid mixing of block dynamics (cited: the same paper, §1.4, which argues it for the square lattice)"
-    )
+    dynamics = "rapid mixing of block dynamics (cited: the same paper, §1.4, which argues it for the square lattice)"
     if read.λ[0] > 0 or read.q >= Δ + 2:
         dynamics += ", and of Glauber dynamics, since single-site moves connect all configurations"
     elif read.λ[1] > 0:
@@ -91,8 +87,7 @@ def replay(claim: Node, proof: Node, workers: Workers) -> Finding:
         (
             "the lattice, its symmetries, and that the bands cover the claim",
             *map(band_words, read.arguments),
-            *[f"{len(obligations):,} inequalities over all boundaries, in {units:,} work units"]
-            * bool(units),
+            *[f"{len(obligations):,} inequalities over all boundaries, in {units:,} work units"] * bool(units),
         ),
         (closed_form.SOUNDNESS,),
         (closed_form.UNIQUENESS, dynamics, counting + "the same paper, §1.5)"),

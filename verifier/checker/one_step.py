@@ -48,9 +48,7 @@ class MuBound(Inequality):
     def trivial(self, a: Fraction) -> bool:
         return self.m * (1 + a) >= 1 - a
 
-    def refute(
-        self, rows: np.ndarray, a: Fraction, b: Fraction, near: float
-    ) -> tuple[np.ndarray, Fraction] | None:
+    def refute(self, rows: np.ndarray, a: Fraction, b: Fraction, near: float) -> tuple[np.ndarray, Fraction] | None:
         """Suspects are settled exactly, so a bound that is attained still holds."""
         circuit, m = self.circuit(len(self.classes.window.cells)), to_flint(self.m)
         for chunk in chunks(rows, 16):

@@ -48,9 +48,7 @@ class Obligation:
 
     def mirrored(self, move: Motion) -> "Obligation":
         """The same inequality for the other side: a mirror of the window maps one's boundaries onto the other's."""
-        plan = self.plan and replace(
-            self.plan, side=3 - self.plan.side, order=tuple(map(move, self.plan.order))
-        )
+        plan = self.plan and replace(self.plan, side=3 - self.plan.side, order=tuple(map(move, self.plan.order)))
         return replace(self, plan=plan)
 
     def parts(self) -> int:
@@ -95,17 +93,12 @@ def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int,
     for number, found, count in workers.map(run_unit, tasks[workers.part[0] :: workers.part[1]], "checking"):
         if found is not None:
             o = units[number][0]
-            inequality = (
-                f"the bound μ ≤ {plain(o.bound)} fails" if o.plan is None else "N ≤ ρ²·v·D is not established"
-            )
+            inequality = f"the bound μ ≤ {plain(o.bound)} fails" if o.plan is None else "N ≤ ρ²·v·D is not established"
             raise Rejected(
                 f"{o.place}: {inequality} at λ = {plain(found.λ)}",
                 counterexample={
                     "lambda": exact(found.λ),
-                    "groups": [
-                        [*group[:2], spin]
-                        for group, spin in zip(o.classes().groups, found.spins, strict=True)
-                    ],
+                    "groups": [[*group[:2], spin] for group, spin in zip(o.classes().groups, found.spins, strict=True)],
                 },
             )
         outstanding.discard(number)
@@ -115,7 +108,5 @@ def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int,
             len(units) - len(outstanding),
             "were not asked for" if workers.part[1] > 1 else "did not report back",
         )
-        raise Unfinished(
-            f"{done:,} of {len(units):,} work units hold; the rest {why}", units=len(units), held=done
-        )
+        raise Unfinished(f"{done:,} of {len(units):,} work units hold; the rest {why}", units=len(units), held=done)
     return len(units), evaluations

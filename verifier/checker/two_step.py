@@ -89,9 +89,7 @@ class TwoStepBound(Inequality):
     child i have Σ Γ_{d−2} ≤ W_i, then Γ_d ≤ K for every tree pair whose region contains the window.
     """
 
-    def __init__(
-        self, window: Region, q: int, hard: bool, plan: Plan, W: Sequence[Fraction], K: Fraction
-    ) -> None:
+    def __init__(self, window: Region, q: int, hard: bool, plan: Plan, W: Sequence[Fraction], K: Fraction) -> None:
         self.order, self.classes = plan.order, tree_classes(window, q, plan.side, hard)
         β, s, κ = map(mpq, plan.outer)
         k, rest = mpq(K), range(2, q)
@@ -127,9 +125,7 @@ class TwoStepBound(Inequality):
     def trivial(self, a: Fraction) -> bool:
         return False
 
-    def refute(
-        self, rows: np.ndarray, a: Fraction, b: Fraction, near: float
-    ) -> tuple[np.ndarray, Fraction] | None:
+    def refute(self, rows: np.ndarray, a: Fraction, b: Fraction, near: float) -> tuple[np.ndarray, Fraction] | None:
         """A suspect is never waved through: the rule needs the slack that rounding takes."""
         return rows[0], min(max(Fraction(near), a), b)
 
@@ -153,9 +149,7 @@ def _excess(forms: np.ndarray, constants: np.ndarray, four_β: float, one_minus_
             c, t_1, Z_1, t_j, Z_j = forms[3 + j], forms[n], forms[n + 1], forms[n + 2], forms[n + 3]
             for row in range(count):
                 y = max(c[row], 0.0)
-                Y[row] += max(
-                    s_1 * y + w_1 * _square(t_1[row], Z_1[row]), s_j * y + w_j * _square(t_j[row], Z_j[row])
-                )
+                Y[row] += max(s_1 * y + w_1 * _square(t_1[row], Z_1[row]), s_j * y + w_j * _square(t_j[row], Z_j[row]))
             n += 4
         if j == 0:
             for row in range(count):

@@ -30,9 +30,7 @@ class Workers:
     spent: float = 0.0
     started: bool = False
 
-    def map(
-        self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], label: str = ""
-    ) -> Iterator[Any]:
+    def map(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], label: str = "") -> Iterator[Any]:
         results: Iterable[Any] = self.results(function, tasks)
         for result in self.progress(results, len(tasks), label) if self.progress and label else results:
             self.keep_time()

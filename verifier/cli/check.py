@@ -19,9 +19,7 @@ def register(commands: Any) -> None:
     pins = parser.add_argument_group("the expected claim", "Exit 1 unless each certificate proves this much.")
     pins.add_argument("--q", type=integer, help="this number of spins")
     pins.add_argument("--lambda", dest="interval", metavar="A:B", help="at least this range")
-    pins.add_argument(
-        "--lattice", metavar="L", help="a standard name or a lattice file (default with a pin: square)"
-    )
+    pins.add_argument("--lattice", metavar="L", help="a standard name or a lattice file (default with a pin: square)")
     pins.add_argument("--degree", type=integer, metavar="Δ", help="all graphs of this maximum degree")
     pins.add_argument("--rate", metavar="R", help="a rate of decay ρ ≤ R")
     pins.add_argument("--kind", help="this kind of claim; needed to pin a result about the ferromagnet")

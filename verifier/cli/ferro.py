@@ -56,12 +56,8 @@ def register(commands: Any) -> None:
     group = commands.add_parser("ferro", help=summary, description=summary, allow_abbrev=False)
     ferro = group.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(
-        name: str, summary: str, find: Finder, *required: str, optional: tuple[str, ...] = ("digits",)
-    ) -> Parser:
-        return add_options(
-            add_command(ferro, name, summary, lambda args: run(find, args)), required, optional
-        )
+    def add(name: str, summary: str, find: Finder, *required: str, optional: tuple[str, ...] = ("digits",)) -> Parser:
+        return add_options(add_command(ferro, name, summary, lambda args: run(find, args)), required, optional)
 
     parser = add_command(ferro, "phases", "the three thresholds; with --B, every fixpoint and phase", phases)
     parser.add_argument("--q", type=span, required=True, help="the number of colours, or a range like 3:30")
@@ -71,21 +67,15 @@ def register(commands: Any) -> None:
     parser = add("matrix", "test a matrix for ferromagnetism", matrix, optional=())
     parser.add_argument("matrix", metavar="MATRIX", help=MATRIX)
 
-    parser = add(
-        "fixpoints", "fixpoints, norm and free energy of a ferromagnetic matrix", fixpoints, "degree"
-    )
+    parser = add("fixpoints", "fixpoints, norm and free energy of a ferromagnetic matrix", fixpoints, "degree")
     parser.add_argument("matrix", metavar="MATRIX", help=MATRIX)
     parser.add_argument("--cells", type=integer, metavar="N", help="the most cells to a subdivision")
     parser.add_argument("--gap", metavar="X", help="enclose the free energy by cones, to within this")
 
     parser = add("moments", "exact moments in the configuration model", moments, "degree", optional=("q",))
-    parser.add_argument(
-        "--sizes", type=sizes, required=True, metavar="N,N,…", help="the vertices of each spin"
-    )
+    parser.add_argument("--sizes", type=sizes, required=True, metavar="N,N,…", help="the vertices of each spin")
     add_model(parser)
-    parser.add_argument(
-        "--order", type=integer, default=2, metavar="1|2", help="1 leaves out the second moment"
-    )
+    parser.add_argument("--order", type=integer, default=2, metavar="1|2", help="1 leaves out the second moment")
 
     parser = add("exponent", "Ψ_1(α), the exponent of the first moment", exponent, "degree")
     parser.add_argument("--alpha", required=True, metavar="X,X,…", help="the share of each spin")
@@ -96,9 +86,7 @@ def register(commands: Any) -> None:
 
     parser = add("gadget", "build the gadget G and the graph H^G", gadget, *POINT)
     parser.add_argument("graph", nargs="?", metavar="H", help=GRAPH + " (default: one vertex)")
-    parser.add_argument(
-        "--n", type=integer, default=1, help="the vertices a side that are not leaves (default 1)"
-    )
+    parser.add_argument("--n", type=integer, default=1, help="the vertices a side that are not leaves (default 1)")
     parser.add_argument("--k", type=integer, help="the terminals a side (default: as few as H allows)")
     parser.add_argument("--depth", type=integer, default=1, help="the depth of the trees (default 1)")
     matchings = parser.add_mutually_exclusive_group()
@@ -108,14 +96,10 @@ def register(commands: Any) -> None:
     parser.add_argument("--write-gadget", metavar="FILE", help="save G: .graphml, .gml, or else an edge list")
     parser.add_argument("--write-graph", metavar="FILE", help="save H^G, likewise")
 
-    parser = add(
-        "colourings", "the degrees at which k-colourings are shown hard", colourings, optional=("degree",)
-    )
+    parser = add("colourings", "the degrees at which k-colourings are shown hard", colourings, optional=("degree",))
     parser.add_argument("--k", type=integer, required=True, help="the number of colours")
 
-    parser = add(
-        "subdivide", "count the k-colourings of a subdivided graph, both ways", subdivide, optional=()
-    )
+    parser = add("subdivide", "count the k-colourings of a subdivided graph, both ways", subdivide, optional=())
     parser.add_argument("graph", metavar="GRAPH", help=GRAPH)
     parser.add_argument("--k", type=integer, required=True, help="the number of colours")
     parser.add_argument("--write-graph", metavar="FILE", help="save the subdivision: .graphml, .gml or edges")
@@ -189,9 +173,7 @@ def matrix(api: Any, args: Namespace) -> "Certified":
 
 def fixpoints(api: Any, args: Namespace) -> "Certified":
     limits = {name: getattr(args, name) for name in ("cells", "gap") if getattr(args, name) is not None}
-    return api.fixpoints(
-        api.read_matrix(args.matrix), args.degree, args.digits, complete=args.gap is None, **limits
-    )
+    return api.fixpoints(api.read_matrix(args.matrix), args.degree, args.digits, complete=args.gap is None, **limits)
 
 
 def moments(api: Any, args: Namespace) -> "Certified":
@@ -251,6 +233,4 @@ def paper(args: Namespace) -> Iterator[Answer]:
     for name, result in ferromagnet.paper():
         if args.output:
             result.save(Path(args.output, name))
-        yield replace(
-            verified(result.theorem, file=name), text=f"verified {name}: {result.theorem.finding.statement}"
-        )
+        yield replace(verified(result.theorem, file=name), text=f"verified {name}: {result.theorem.finding.statement}")

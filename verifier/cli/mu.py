@@ -21,9 +21,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--lambda", dest="interval", metavar="X|A:B", help="default: 0:1")
     add_lattice_option(parser)
     question = parser.add_mutually_exclusive_group()
-    question.add_argument(
-        "--boundary", metavar="SPINS", help="one pair: its spins clockwise from s, like 1,2,2"
-    )
+    question.add_argument("--boundary", metavar="SPINS", help="one pair: its spins clockwise from s, like 1,2,2")
     question.add_argument("--list", action="store_true", help="one pair of every class, with its μ")
     question.add_argument("--bound", metavar="M", help="decide whether μ ≤ M")
     parser.add_argument("--free", action="store_true", help="with --list: the free spin on lone edges too")

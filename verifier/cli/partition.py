@@ -40,9 +40,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--epsilon", metavar="E", help="estimate, within a factor 1 + E")
     promise = parser.add_mutually_exclusive_group()
     promise.add_argument("--confidence", metavar="P", help="the guaranteed chance of that (default: 0.95)")
-    promise.add_argument(
-        "--no-guarantee", action="store_true", default=None, help="faster, for larger regions"
-    )
+    promise.add_argument("--no-guarantee", action="store_true", default=None, help="faster, for larger regions")
     parser.add_argument("--seed", type=integer, metavar="N", help="default: 0")
     parser.add_argument("--budget", type=integer, metavar="SECONDS", help="nominal, per stage (default: 60)")
 

@@ -20,17 +20,11 @@ def register(commands: Any) -> None:
     _add_claim_options(parser)
     add_running_options(parser, time_limit="60")
 
-    parser = add_command(
-        commands, "closed-form", "prove mixing on every graph of bounded degree", run_closed_form
-    )
+    parser = add_command(commands, "closed-form", "prove mixing on every graph of bounded degree", run_closed_form)
     parser.add_argument("--degree", type=integer, required=True, metavar="Δ")
     parser.add_argument("--q", type=integer, help="this q and all larger (default: the least for every λ)")
-    parser.add_argument(
-        "--lambda", dest="interval", metavar="A:B", help="default: the criterion's whole range"
-    )
-    parser.add_argument(
-        "--criterion", default="one-cell", help="one-cell (Theorem 2), theorem-8 or dobrushin"
-    )
+    parser.add_argument("--lambda", dest="interval", metavar="A:B", help="default: the criterion's whole range")
+    parser.add_argument("--criterion", default="one-cell", help="one-cell (Theorem 2), theorem-8 or dobrushin")
     _add_output_option(parser)
 
     parser = add_command(commands, "paper", "prove every result of the antiferromagnetic paper", run_paper)
@@ -78,9 +72,7 @@ def run_threshold(args: Namespace) -> Answer:
 def run_closed_form(args: Namespace) -> Answer:
     from verifier.prover.api import closed_form
 
-    proof = closed_form(
-        args.degree, args.q, args.interval, criterion=args.criterion.lower(), output=args.output
-    )
+    proof = closed_form(args.degree, args.q, args.interval, criterion=args.criterion.lower(), output=args.output)
     return verified(proof.theorem, file=args.output)
 
 

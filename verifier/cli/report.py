@@ -39,9 +39,7 @@ def run(args: Namespace) -> Iterator[Answer]:
         "status": "verified",
         "index": str(report.index),
         "files": report.files,
-        "certificates": [
-            {"file": f, "status": r.status, "claim": r.claim, "sha256": r.sha256} for f, r in pairs
-        ],
+        "certificates": [{"file": f, "status": r.status, "claim": r.claim, "sha256": r.sha256} for f, r in pairs],
     }
     if not all(reading.theorem for reading in report.readings):
         data |= {"status": "unfinished", "message": UNCHECKED}

@@ -18,20 +18,14 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "sample", "draw configurations of a region or a graph", run)
     add_system(parser, nargs="?")
     parser.add_argument("--graph", metavar="FILE", help="in place of a region: an edge list")
-    parser.add_argument(
-        "--degree", type=integer, metavar="D", help="or a random regular graph of this degree"
-    )
+    parser.add_argument("--degree", type=integer, metavar="D", help="or a random regular graph of this degree")
     parser.add_argument("--vertices", type=integer, metavar="N", help="and this size")
     parser.add_argument("--simple", action="store_true", default=None, help="without loops or parallel edges")
     weight = "the weight of a monochromatic edge; with --degree also B_u, B_o or B_rc"
     parser.add_argument("--lambda", "--B", dest="λ", metavar="X", required=True, help=weight)
-    parser.add_argument(
-        "--method", choices=METHODS, help="default: exact if affordable, else an ergodic chain"
-    )
+    parser.add_argument("--method", choices=METHODS, help="default: exact if affordable, else an ergodic chain")
     parser.add_argument("--count", type=integer, metavar="N", help="the number of samples (default: 1)")
-    parser.add_argument(
-        "--sweeps", type=integer, metavar="N", help="of a chain, before each sample (default: 200)"
-    )
+    parser.add_argument("--sweeps", type=integer, metavar="N", help="of a chain, before each sample (default: 200)")
     parser.add_argument("--radius", type=integer, metavar="R", help="of a block (default: 1)")
     parser.add_argument("--start", choices=("random", "ordered"), help="of a chain (default: random)")
     parser.add_argument("--seed", type=integer, default=0, metavar="N", help="default: 0")
@@ -46,9 +40,7 @@ def graph_of(args: Namespace) -> "tuple[Graph, list[str] | None]":
     from verifier import dynamics
 
     if given(args, "lattice", "boundary", "radius", "budget") or args.method in ("exact", "glauber", "block"):
-        raise Malformed(
-            "a graph takes only Swendsen–Wang, and no --lattice, --boundary, --radius or --budget"
-        )
+        raise Malformed("a graph takes only Swendsen–Wang, and no --lattice, --boundary, --radius or --budget")
     if args.graph is None:
         return dynamics.random_regular(args.degree, args.vertices, args.seed, bool(args.simple)), None
     from verifier.ferromagnet import read_graph
@@ -71,9 +63,7 @@ def run(args: Namespace) -> Answer:
 
     sources = set(given(args, "region", "graph", "degree", "vertices", "simple"))
     if sources not in ({"region"}, {"graph"}, {"degree", "vertices"}, {"degree", "vertices", "simple"}):
-        raise Malformed(
-            "give one of: a REGION; --graph FILE; or --degree D --vertices N, perhaps with --simple"
-        )
+        raise Malformed("give one of: a REGION; --graph FILE; or --degree D --vertices N, perhaps with --simple")
     for file in args.files:
         require_output(file)
     options, names = given(args, "count", "seed", "sweeps", "start"), None
@@ -99,9 +89,7 @@ def run(args: Namespace) -> Answer:
     data |= {"seed": args.seed, "shape": spins.shape, "monochromatic": samples.monochromatic.tolist()}
     data |= {"files": args.files} | ({"vertices": names} if names else {})
     lines = [
-        samples.law
-        if samples.exact
-        else f"{samples.method}, {samples.sweeps:,} sweeps a sample: {samples.law}",
+        samples.law if samples.exact else f"{samples.method}, {samples.sweeps:,} sweeps a sample: {samples.law}",
         f"{count:,} × {size:,} spins, with {density:.4f} monochromatic edges per vertex",
         *(f"wrote {file}" for file in args.files),
     ]

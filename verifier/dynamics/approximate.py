@@ -53,9 +53,7 @@ def threshold(ε: Fraction, confidence: Fraction) -> int:
     return k
 
 
-def until_sum(
-    envelope: Envelope, k: int, expected: int, rng: np.random.Generator
-) -> tuple[float, float, int]:
+def until_sum(envelope: Envelope, k: int, expected: int, rng: np.random.Generator) -> tuple[float, float, int]:
     """log₂ of the mean weight, its relative error and the count, when the sum first reaches k."""
     total, squares, count = 0.0, 0.0, 0
     while total < k:
@@ -72,9 +70,7 @@ def spread(logs: np.ndarray) -> float:
     return max(0, 2 ** (log2_mean(2 * logs) - 2 * log2_mean(logs)) - 1) if logs.max() > -np.inf else math.inf
 
 
-def until_settled(
-    envelope: Envelope, ε: float, expected: int, rng: np.random.Generator
-) -> tuple[float, float, int]:
+def until_settled(envelope: Envelope, ε: float, expected: int, rng: np.random.Generator) -> tuple[float, float, int]:
     """The same, once two measured standard errors are within ε and no few trials carry the mean."""
     logs = collect(envelope, expected, rng)
     while len(logs) < max(4 * spread(logs) / ε**2, MIN_EFFECTIVE * (1 + spread(logs))):

@@ -24,11 +24,7 @@ class Graph:
     def __post_init__(self) -> None:
         whole(self.size, "the number of vertices", 1, MAX_VERTICES)
         edges = np.asarray(self.edges) if len(self.edges) else np.zeros((0, 2), int)
-        if (
-            edges.shape[1:] != (2,)
-            or edges.dtype.kind not in "iu"
-            or ((edges < 0) | (edges >= self.size)).any()
-        ):
+        if edges.shape[1:] != (2,) or edges.dtype.kind not in "iu" or ((edges < 0) | (edges >= self.size)).any():
             raise Malformed(f"graph: every edge is a pair of vertices from 0 to {self.size - 1}")
         object.__setattr__(self, "edges", edges.astype(np.uint32))
 
@@ -50,16 +46,12 @@ def random_regular(degree: int, size: int, seed: int = 0, simple: bool = False) 
     degree = whole(degree, "degree", 1, min(size - 1, MAX_SIMPLE_DEGREE) if simple else MAX_EDGES)
     limit = MAX_SIMPLE_EDGES if simple else MAX_EDGES
     if degree * size % 2 or degree * size > 2 * limit:
-        raise Malformed(
-            f"a random regular graph needs degree × vertices to be even, and at most {2 * limit:,}"
-        )
+        raise Malformed(f"a random regular graph needs degree × vertices to be even, and at most {2 * limit:,}")
     (rng,) = generator(seed).spawn(1)  # independent of a chain with the same seed
     if simple:
         import networkx
 
-        return Graph(
-            size, np.array(networkx.random_regular_graph(degree, size, int(rng.integers(1 << 62))).edges)
-        )
+        return Graph(size, np.array(networkx.random_regular_graph(degree, size, int(rng.integers(1 << 62))).edges))
     return Graph(size, rng.permutation(degree * size).reshape(-1, 2) // degree)
 
 
@@ -72,9 +64,7 @@ def monochromatic(state: np.ndarray, edges: np.ndarray) -> int:
 
 
 @kernel
-def cluster_step(
-    state: np.ndarray, edges: np.ndarray, keep: float, uniforms: np.ndarray, fresh: np.ndarray
-) -> None:
+def cluster_step(state: np.ndarray, edges: np.ndarray, keep: float, uniforms: np.ndarray, fresh: np.ndarray) -> None:
     """A cluster takes the `fresh` spin of its last vertex. If that is a boundary spin, it stays as it is."""
     kept, count = np.empty(len(edges), np.uint32), 0
     for k in range(len(edges)):  # without a branch, which could not be predicted

@@ -40,14 +40,10 @@ def find_colouring(system: System) -> np.ndarray | None:
             return _search(rings, list(lists), blame, patience)
         except TimeoutError:
             patience *= 3
-    raise Unfinished(
-        "the search found no proper colouring that fits this boundary, and could not rule one out"
-    )
+    raise Unfinished("the search found no proper colouring that fits this boundary, and could not rule one out")
 
 
-def _search(
-    rings: list[list[int]], lists: list[frozenset[int]], blame: list[int], patience: int
-) -> np.ndarray | None:
+def _search(rings: list[list[int]], lists: list[frozenset[int]], blame: list[int], patience: int) -> np.ndarray | None:
     """Backtracking. Cells with few spins left go first, and so do those at which earlier searches failed."""
 
     def entry(v: int) -> tuple[float, int]:

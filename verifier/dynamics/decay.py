@@ -12,9 +12,7 @@ from verifier.model.lattice import Cell, Lattice
 from verifier.model.numbers import Number
 
 
-def distances(
-    lattice: Lattice, sources: list[Cell], limit: int, within: set[Cell] | None = None
-) -> dict[Cell, int]:
+def distances(lattice: Lattice, sources: list[Cell], limit: int, within: set[Cell] | None = None) -> dict[Cell, int]:
     found, queue = dict.fromkeys(sources, 0), list(sources)
     for cell in queue:
         for u in lattice.neighbours(cell) if found[cell] < limit else ():

@@ -92,15 +92,11 @@ class Envelope:
             if not kept.issuperset(table.cells):
                 table, far = split(table, kept)
                 self._post(far)
-            merged[table.cells] = (
-                merged[table.cells] * table.values if table.cells in merged else table.values
-            )
+            merged[table.cells] = merged[table.cells] * table.values if table.cells in merged else table.values
         tables = sorted((Table(*item) for item in merged.items()), key=lambda table: len(table.cells))
         cells, product = sorted(kept, reverse=True), np.ones(())
         for table in tables:
-            product = product * table.values.reshape(
-                [self.system.q if u in table.cells else 1 for u in cells]
-            )
+            product = product * table.values.reshape([self.system.q if u in table.cells else 1 for u in cells])
         self._post(Table(tuple(cells[1:]), product.sum(axis=0)))
         return tables
 
@@ -125,9 +121,7 @@ class Envelope:
         """Up to `count` independent σ from p, as spins[trial, cell], and each log₂ weight(σ)/(U·p(σ))."""
         n = len(self.system)
         uniforms = rng.random((n, min(count, MAX_BATCH // n)))
-        spins, mantissas, exponents = draw(
-            self.system.neighbours, self.system.q, self.λ, *self._program, uniforms
-        )
+        spins, mantissas, exponents = draw(self.system.neighbours, self.system.q, self.λ, *self._program, uniforms)
         with np.errstate(divide="ignore"):
             logs = np.log2(mantissas / self.mantissa) + (exponents - self.exponent)
         if not (logs <= 0).all():

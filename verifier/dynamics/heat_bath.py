@@ -48,9 +48,7 @@ def tabulate(q: int, degree: int, λ: float) -> np.ndarray:
 
 
 @kernel
-def site_steps(
-    state: np.ndarray, neighbours: np.ndarray, λ: float, table: np.ndarray, uniforms: np.ndarray
-) -> None:
+def site_steps(state: np.ndarray, neighbours: np.ndarray, λ: float, table: np.ndarray, uniforms: np.ndarray) -> None:
     """The whole part of n·uniform chooses the cell, and the rest its spin. `table` may have no rows."""
     (n, degree), base = neighbours.shape, np.uint64(table.shape[1])
     if len(table):

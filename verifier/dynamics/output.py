@@ -52,7 +52,5 @@ def save(path: str | Path, spins: np.ndarray) -> None:
             raise Malformed(f"{path}: a picture holds at most {MAX_PIXELS:,} spins; write a .npy file")
         scale = max(1, SIDE // max(table.shape))
         image = Image.fromarray(palette(int(table.max()))[table])
-        image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST).save(
-            buffer, "PNG"
-        )
+        image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST).save(buffer, "PNG")
     write_file(path, buffer.getvalue())

@@ -47,9 +47,7 @@ def state_of(spins: np.ndarray, q: int) -> np.ndarray:
 def exact_spins(system: System, λ: float, count: int, rng: np.random.Generator, budget: int) -> np.ndarray:
     """A trial σ that is accepted with probability weight(σ)/(U·p(σ)) has the Gibbs law."""
     order = narrow_order(system, rows_only=True)
-    envelope, expected = plan(
-        system.reordered(order), λ, lambda w: math.log2(count) - log2_mean(w), rng, budget
-    )
+    envelope, expected = plan(system.reordered(order), λ, lambda w: math.log2(count) - log2_mean(w), rng, budget)
     if not expected:
         raise Malformed(NO_COLOURING)
     accepted, found, tried = [], 0, 0
@@ -132,9 +130,7 @@ def sample(
     else:
         radius = whole(1 if radius is None else radius, "radius", 1, heat_bath.MAX_RADIUS)
         chain, steps = heat_bath.blocks(system, weight, radius), n
-    spins = (
-        starting_spins("random" if start is None else start, n, q, rng) if colouring is None else colouring
-    )
+    spins = starting_spins("random" if start is None else start, n, q, rng) if colouring is None else colouring
     if not weight and monochromatic(state_of(spins, q), system.edges):
         raise Malformed("start: at λ = 0 a chain must start from a proper colouring")
     law = ERGODIC if ergodic.get(method, True) else STUCK

@@ -209,9 +209,7 @@ def transfer(system: System, a: int, b: int) -> int:
     t, front, rows, totals = 0, np.zeros(0, np.int64), np.zeros((1, 0), np.uint8), np.ones((1, 1), np.uint32)
     spent = 0.0
     while t < n:
-        t, front, rows, totals, work = advance(
-            t, front, rows, totals, neighbours, last, live, q, weights, cost
-        )
+        t, front, rows, totals, work = advance(t, front, rows, totals, neighbours, last, live, q, weights, cost)
         if (spent := spent + work) > 2 * MAX_WORK:
             raise too_large
     return int.from_bytes(totals.astype("<u4").tobytes(), "little")

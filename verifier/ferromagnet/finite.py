@@ -12,12 +12,8 @@ from verifier.model.numbers import Number
 def moments(matrix: Rows, degree: int, sizes: Sequence[int], order: int = 2) -> Certified:
     """E[Z^α] and, at order 2, E[(Z^α)²] in the configuration model, with sizes[i] vertices of spin i."""
     if len(sizes) != len(matrix):
-        raise Malformed(
-            f"sizes: there are {len(matrix)} spins, so give {len(matrix)} sizes, not {len(sizes)}"
-        )
-    return certify(
-        arguments("moments", matrix=matrix_data(matrix), degree=degree, sizes=[*sizes], order=order), {}
-    )
+        raise Malformed(f"sizes: there are {len(matrix)} spins, so give {len(matrix)} sizes, not {len(sizes)}")
+    return certify(arguments("moments", matrix=matrix_data(matrix), degree=degree, sizes=[*sizes], order=order), {})
 
 
 def chain(q: int, B: Number, graph: NxGraph) -> Certified:

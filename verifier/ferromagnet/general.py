@@ -51,9 +51,7 @@ def definiteness(B: Matrix) -> Json:
 def written(values: list[fmpq]) -> list[str]:
     words = [str(value) for value in values]
     if any(len(word) > MAX_CHARACTERS for word in words):
-        raise Malformed(
-            f"matrix: its witness needs numbers of over {MAX_CHARACTERS} characters; shorten the entries"
-        )
+        raise Malformed(f"matrix: its witness needs numbers of over {MAX_CHARACTERS} characters; shorten the entries")
     return words
 
 
@@ -128,10 +126,7 @@ def exponent(matrix: Rows, degree: int, alpha: Sequence[Number], digits: int = D
             # Scale until R_i·(𝐁R)_i = α_i. If 𝐁 is positive definite, a step halves the error or better.
             R: list[Real] = [arb(share) for share in phase]
             for _ in range(5 * places):
-                R = [
-                    (r * a / s).sqrt().mid() if a else r
-                    for r, a, s in zip(R, phase, apply(B, R), strict=True)
-                ]
+                R = [(r * a / s).sqrt().mid() if a else r for r, a, s in zip(R, phase, apply(B, R), strict=True)]
             # X must fit under α even where the scaling has not settled.
             excess = greatest([r * s / a for r, a, s in zip(R, phase, apply(B, R), strict=True) if a])
             X = [[zeros.nearby(B[i][j] * R[i] * R[j] / excess, places) for j in range(i)] for i in span]

@@ -46,14 +46,10 @@ def thresholds(q: int, degree: int, digits: int = DIGITS) -> Certified:
     """B_u, B_o and B_rc, to this many decimal places."""
     claim = arguments("thresholds", q=q, degree=degree, digits=digits)
     inputs.colours(claim["q"]), inputs.degree(claim["degree"]), claim["digits"].integer(1, MAX_DIGITS)
-    return certify_finely(
-        claim, lambda g: Roots(q, degree, digits + g, g).thresholds(), spare_digits(q, degree)
-    )
+    return certify_finely(claim, lambda g: Roots(q, degree, digits + g, g).thresholds(), spare_digits(q, degree))
 
 
-def at_point(
-    kind: str, q: int, degree: int, B: Number, digits: int, spare: int = 0, **more: object
-) -> Certified:
+def at_point(kind: str, q: int, degree: int, B: Number, digits: int, spare: int = 0, **more: object) -> Certified:
     """Any claim whose witnesses are those of the phase diagram at B."""
     name = activity(B)
     claim = arguments(kind, q=q, degree=degree, B=name, digits=digits, **more)

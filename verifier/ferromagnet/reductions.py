@@ -50,9 +50,7 @@ def gadget(
     given = arguments("gadget", degree=degree, n=n, k=k, depth=depth)
     gadget_shape(given, inputs.degree(given["degree"], inputs.MAX_DEGREE_AT_B))
     if k < needed:
-        raise Malformed(
-            f"k: H has a vertex with {needed} edges in one direction, so k must be at least {needed}"
-        )
+        raise Malformed(f"k: H has a vertex with {needed} edges in one direction, so k must be at least {needed}")
     half = n + k * (degree - 1) ** depth
     matchings = [[(u + shift) % half for u in range(half)] for shift in range(degree)]
     if seed is not None:

@@ -17,9 +17,7 @@ from verifier.model.errors import Rejected
 Float = Any  # float or mpfr
 
 
-def solve(
-    h: Callable[[Float], Float], low: Float, high: Float, y: Float, error: Float, delta: Float
-) -> Float:
+def solve(h: Callable[[Float], Float], low: Float, high: Float, y: Float, error: Float, delta: Float) -> Float:
     """The zero of h, which is negative at `low` and positive at `high`, starting from y between them.
 
     Newton's method with a difference quotient, and bisection whenever that strays or crawls.

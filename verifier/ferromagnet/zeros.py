@@ -41,9 +41,7 @@ def search(B: Matrix, d: int) -> list[list[float]]:
     with np.errstate(all="ignore"):
         subsets = source.random((STARTS, q)) < source.random((STARTS, 1))
         spread = 10 ** source.uniform(-1.5, 1.2, (STARTS, 1)) / d
-        scattered = spread * (
-            subsets + 0.3 * source.normal(size=(STARTS, q)) * (np.arange(STARTS) % 2)[:, None]
-        )
+        scattered = spread * (subsets + 0.3 * source.normal(size=(STARTS, q)) * (np.arange(STARTS) % 2)[:, None])
         starts = image(np.vstack([np.zeros((1, q)), 50 * np.eye(q), scattered]))[0]
         climbed = starts[: 20 * q]
         for _ in range(300):
@@ -76,15 +74,9 @@ def refine(B: Matrix, d: int, guess: list[float], places: int) -> Point:
     """Newton's method, to `places` significant digits. It only creeps up on a
     degenerate zero, so one of those is first tried as a simple fraction."""
     r: Point = [arb(entry).exp().mid() for entry in guess]
-    simple = [
-        fmpq(*Fraction(min(float(entry), 1e9)).limit_denominator(100).as_integer_ratio()) for entry in r
-    ]
+    simple = [fmpq(*Fraction(min(float(entry), 1e9)).limit_denominator(100).as_integer_ratio()) for entry in r]
     close = all(abs(a - b) < a / 1000 for a, b in zip(r, simple, strict=True))
-    if (
-        close
-        and all(value == 0 for value in residual(B, d, simple))
-        and jacobian(B, d, simple).det().contains(0)
-    ):
+    if close and all(value == 0 for value in residual(B, d, simple)) and jacobian(B, d, simple).det().contains(0):
         return simple
     for _ in range(4 * places):
         values = arb_mat(len(r) - 1, 1, residual(B, d, r)).mid()
@@ -112,8 +104,7 @@ def spectrum(B: Matrix, d: int, r: Point, exact: bool, places: int) -> list[list
     span, width = range(len(B)), fmpq(1, 10**places)
     M: Any = acb_mat([[X[i][j] / arb(alpha[i] * alpha[j]).sqrt() for j in span] for i in span]).mid()
     values = [
-        (nearby(z.real, places + 1), width)
-        for z in M.eig(algorithm="approx", tol=arb(width) / 10**6, maxiter=10**4)
+        (nearby(z.real, places + 1), width) for z in M.eig(algorithm="approx", tol=arb(width) / 10**6, maxiter=10**4)
     ]
     if exact:
         T = fmpq_mat([[entry / share for entry in row] for row, share in zip(X, alpha, strict=True)])
@@ -138,9 +129,7 @@ def certifiable(
     found, radius = [], fmpq(1, 10 ** (places + guard))
     for guess in guesses:
         r = refine(B, d, guess, places + guard + 3)
-        if not any(
-            all(abs(a - b) <= 3 * radius * a for a, b in zip(r, other, strict=True)) for other in points
-        ):
+        if not any(all(abs(a - b) <= 3 * radius * a for a, b in zip(r, other, strict=True)) for other in points):
             points.append(r)
     points.sort(reverse=True)
     for r in points:

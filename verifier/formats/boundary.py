@@ -51,11 +51,7 @@ def parse_pair(spins: str | Sequence[int], region: Region, q: int) -> dict[Edge,
         found = {boundary[edge] for edge in members}
         if len(found) > 1 or not found <= set(group.spins):
             entries = " and ".join(map(str, sorted(edges.index(edge) + 1 for edge in members)))
-            rule = (
-                "be equal, as their edges are side by side at one vertex"
-                if len(found) > 1
-                else "be 1 or 2, like s"
-            )
+            rule = "be equal, as their edges are side by side at one vertex" if len(found) > 1 else "be 1 or 2, like s"
             raise Malformed(f"boundary, entry {entries}: must {rule}")
     return boundary
 

@@ -68,9 +68,7 @@ def parse_region(text: str, lattice: Lattice | str | Path = "square") -> Region:
     return parse_picture(list(lines(text, "picture")), load_lattice(lattice), "picture").region()
 
 
-def parse_picture(
-    rows: Sequence[tuple[str, str]], lattice: Lattice, place: str, alphabet: str = "#.fw"
-) -> Picture:
+def parse_picture(rows: Sequence[tuple[str, str]], lattice: Lattice, place: str, alphabet: str = "#.fw") -> Picture:
     """A line `at X,Y` puts f, or without one the bottom left corner, at that point and not at the origin."""
     d = len(lattice.periods)
     origin = (0,) * d
@@ -103,17 +101,12 @@ def parse_picture(
     w = plus(special["w"], shift) if special["w"] else plus(origin, (0, -1, 0)[:d])
     if w in present or w not in lattice.neighbours(origin):
         cause = "must be absent" if w in present else "is no neighbour of f here: mark a neighbour with w"
-        raise Malformed(
-            f"{marks[special['f']][1]}: w, the cell {'marked' if special['w'] else 'below f'}, {cause}"
-        )
+        raise Malformed(f"{marks[special['f']][1]}: w, the cell {'marked' if special['w'] else 'below f'}, {cause}")
     return Picture(lattice, tuple(present), tuple(absent), (w, origin), place)
 
 
 def _marks(rows: Sequence[tuple[str, str]], d: int, alphabet: str) -> dict[Cell, tuple[str, str]]:
-    if (
-        sum(len(row) for _, row in rows) > 2 * MAX_CELLS
-        or sum(len(row.strip()) for _, row in rows) > MAX_CELLS
-    ):
+    if sum(len(row) for _, row in rows) > 2 * MAX_CELLS or sum(len(row.strip()) for _, row in rows) > MAX_CELLS:
         raise Malformed(f"{rows[0][0]}: a picture may have at most {MAX_CELLS:,} characters")
     marks, y, heights = {}, 0, []
     first = rows[0][1] if rows else ""

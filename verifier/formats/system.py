@@ -65,9 +65,7 @@ def parse_system(text: str, lattice: Lattice, place: str) -> CaseSystem:
         picture = parse_picture(rows, lattice, where, "#.fw" if keyword == "region" else "#.?fw")
         if len(picture.present) + len(picture.absent) > MAX_KNOWN:
             raise Malformed(f"{where}: a picture in a system may have at most {MAX_KNOWN} cells")
-        pattern = Pattern(
-            picture.edge(), frozenset(picture.present), frozenset({picture.edge()[0], *picture.absent})
-        )
+        pattern = Pattern(picture.edge(), frozenset(picture.present), frozenset({picture.edge()[0], *picture.absent}))
         if keyword == "region":
             system.regions[rest] = picture.region()
             continue
@@ -93,9 +91,7 @@ def _names(blocks: list[tuple[str, str, str, list[tuple[str, str]]]]) -> dict[tu
             raise Malformed(f"{where}: this line has a control character")
         if keyword in ("region", "set"):
             if not re.fullmatch(r"[^\s:,]{1,60}", name) or name.lower() == "see":
-                raise Malformed(
-                    f"{where}: a {keyword} needs a name of one word, without ':' or ',', and not 'see'"
-                )
+                raise Malformed(f"{where}: a {keyword} needs a name of one word, without ':' or ',', and not 'see'")
             if (keyword, name.casefold()) in names:
                 raise Malformed(f"{where}: a second {keyword} named {name}")
             names[keyword, name.casefold()] = name

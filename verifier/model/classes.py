@@ -96,9 +96,7 @@ class Classes:
         for slot in slots:
             slot = slot._replace(spins=tuple(j for j in slot.spins if j <= self.used))
             if len(rows) * slot.size * self.q > MAX_OPTIONS:
-                raise Malformed(
-                    f"too large to enumerate: one cell has over {len(rows) * slot.size:,} boundaries"
-                )
+                raise Malformed(f"too large to enumerate: one cell has over {len(rows) * slot.size:,} boundaries")
             table = _options(slot._replace(first=0), self.q) << np.uint64(slot.first)
             rows = (rows[:, None] | table).reshape(-1, self.q)
         return rows
@@ -155,9 +153,7 @@ def powers(nodes: tuple[float, ...]) -> np.ndarray:
 
 @lru_cache(maxsize=256)
 def _options(slot: Slot, q: int) -> np.ndarray:
-    choices = np.array(
-        list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.width))
-    )
+    choices = np.array(list((combinations if slot.hard else combinations_with_replacement)(slot.spins, slot.width)))
     counts = (choices[:, :, None] == np.arange(1, q + 1)).sum(axis=1)
     return ((1 << counts) - 1).astype(np.uint64)
 

@@ -37,9 +37,7 @@ class Circuit:
         number = {cell: n for n, cell in enumerate(cells)}
         self.fields = [Factor((n,), FIELDS + n * q + np.arange(q)) for n in number.values()]
         self.interaction = np.where(np.eye(q, dtype=bool), LAMBDA, ONE)
-        pairs = [
-            (n, number[u]) for cell, n in number.items() for u in lattice.neighbours(cell) if u in number
-        ]
+        pairs = [(n, number[u]) for cell, n in number.items() for u in lattice.neighbours(cell) if u in number]
         self.edges = {(m, n): Factor((m, n), self.interaction) for m, n in pairs if m < n}
         self._products: dict[tuple[int, int, int | None], tuple[Factor, Factor, Factor]] = {}
 
@@ -48,9 +46,7 @@ class Circuit:
         shape = np.broadcast_shapes(left.shape, np.shape(right))
         self.terms += int(np.prod(shape, dtype=object))
         if self.terms > MAX_TERMS:
-            raise Malformed(
-                f"the region is too wide for q = {self.q}: over {MAX_TERMS:,} products a boundary"
-            )
+            raise Malformed(f"the region is too wide for q = {self.q}: over {MAX_TERMS:,} products a boundary")
         both = np.empty((2, *shape), np.int32)
         both[0], both[1] = left, right
         self.blocks.append((both[0].reshape(-1, shape[-1]), both[1].reshape(-1, shape[-1])))
@@ -82,9 +78,7 @@ class Circuit:
             if over is None:
                 return self._multiply(list(factors), None)
             bucket = [factor for factor in factors if over in factor.cells]
-            factors = [factor for factor in factors if over not in factor.cells] + [
-                self._multiply(bucket, over)
-            ]
+            factors = [factor for factor in factors if over not in factor.cells] + [self._multiply(bucket, over)]
 
     def _multiply(self, factors: list[Factor], over: int | None) -> Factor:
         while len(factors) > 2:

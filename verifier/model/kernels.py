@@ -47,9 +47,7 @@ def _gate(typing: Any, registers: Any, target: Any, left: Any, right: Any, start
 
 @overload(gate, inline="always")
 def _compile_gate(registers, target, left, right, start, end):  # type: ignore[no-untyped-def]
-    return lambda registers, target, left, right, start, end: _gate(
-        registers, target, left, right, start, end
-    )
+    return lambda registers, target, left, right, start, end: _gate(registers, target, left, right, start, end)
 
 
 @kernel

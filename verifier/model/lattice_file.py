@@ -27,9 +27,7 @@ def load_lattice(source: Lattice | str | Path) -> Lattice:
 
 @cache
 def standard(name: str) -> Lattice:
-    return parse_lattice(
-        (files("verifier.regions") / "lattices" / f"{name}.lattice").read_text("utf-8"), name
-    )
+    return parse_lattice((files("verifier.regions") / "lattices" / f"{name}.lattice").read_text("utf-8"), name)
 
 
 def same_graph(one: Lattice, other: Lattice) -> bool:

@@ -46,9 +46,7 @@ class Region:
         ring = self.lattice.after((self.f, self.w))
         if set(ring) <= set(self.cells):  # they are then one group, and have no sides to exchange
             return []
-        moves = filter(
-            None, (self.lattice.motion(matrix, self.f, self.f) for matrix in self.lattice.symmetries)
-        )
+        moves = filter(None, (self.lattice.motion(matrix, self.f, self.f) for matrix in self.lattice.symmetries))
         return [
             move
             for move in moves

@@ -51,9 +51,7 @@ class Sweep:
     budget: float = inf
     evaluations: int = 0
 
-    def suspects(
-        self, a: Fraction, b: Fraction, part: int = 0, parts: int = 1
-    ) -> Iterator[tuple[np.ndarray, float]]:
+    def suspects(self, a: Fraction, b: Fraction, part: int = 0, parts: int = 1) -> Iterator[tuple[np.ndarray, float]]:
         """Rows that include every class that fails somewhere on [a, b], each with a λ at which it seems to."""
         classes = self.inequality.classes
         return self._visit(classes.core, classes.walk(classes.core_slots, part, parts), Piece.around(a, b))
@@ -70,14 +68,10 @@ class Sweep:
                 raise Unfinished(f"one sweep needs more than {self.budget:,.0f} evaluations")
             values = inequality.classes.values(circuit, block, nodes)
             upper = kernels.control_points(values, forms.terms, γ, len(forms.exact))
-            found.append(
-                inequality.excess(upper.reshape(len(upper), -1), piece.a).reshape(3, -1)[:, : len(block)]
-            )
+            found.append(inequality.excess(upper.reshape(len(upper), -1), piece.a).reshape(3, -1)[:, : len(block)])
         return np.concatenate(found, axis=1)
 
-    def _visit(
-        self, size: int, candidates: Iterable[np.ndarray], piece: Piece
-    ) -> Iterator[tuple[np.ndarray, float]]:
+    def _visit(self, size: int, candidates: Iterable[np.ndarray], piece: Piece) -> Iterator[tuple[np.ndarray, float]]:
         γ = piece.weights(self.inequality.forms)
         whole = size == len(self.inequality.classes.window.cells)
         for rows, loose in self._failures(size, candidates, piece, γ, 1 if whole else BATCH):

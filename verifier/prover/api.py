@@ -46,9 +46,7 @@ def _replayed(data: bytes, output: str | Path | None, workers: Workers | None) -
     return theorem
 
 
-def _search(
-    lattice: Lattice, q: int, output: str | Path | None, workers: Workers, say: Say | None
-) -> "Search":
+def _search(lattice: Lattice, q: int, output: str | Path | None, workers: Workers, say: Say | None) -> "Search":
     """The checkpoint lies beside the output."""
     from verifier.prover.checkpoint import Journal
     from verifier.prover.search import Search
@@ -72,9 +70,7 @@ def prove(
     lattice, workers, q = load_lattice(lattice), workers or Workers(), numbers.require_q(q, MAX_Q)
     interval = numbers.interval("0:1" if λ is None else λ, "λ")
     if method not in ("search", "paper") or (method == "paper" and (lattice.name != "square" or system)):
-        raise Malformed(
-            "method: expected 'search', or 'paper' with the square lattice and no system of your own"
-        )
+        raise Malformed("method: expected 'search', or 'paper' with the square lattice and no system of your own")
     if output is not None:
         require_writable(output)
     if method == "paper" and λ is None:
@@ -84,11 +80,7 @@ def prove(
         refuse_known(lattice, q, interval[0])
         if cases is None and method == "search":
             return _prove_by_search(_search(lattice, q, output, workers, say), interval, output)
-        draft = (
-            paper.system_draft(cases, q, interval, workers)
-            if cases
-            else paper.paper_draft(q, interval, workers)
-        )
+        draft = paper.system_draft(cases, q, interval, workers) if cases else paper.paper_draft(q, interval, workers)
         return Proof(_replayed(draft.data, output, workers), draft.data, draft.maxima, draft.lemma)
     except (Rejected, Unfinished) as failure:
         failure.details["claim"] = mixing_claim(lattice, q, interval)

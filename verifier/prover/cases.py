@@ -74,9 +74,7 @@ class Trees:
 
     def _root(self, blank: Pattern) -> Option:
         if not (found := self.options(blank)):
-            raise Rejected(
-                f"{self.system.place}: a set that knows nothing is missing for this edge:\n{picture(blank)}"
-            )
+            raise Rejected(f"{self.system.place}: a set that knows nothing is missing for this edge:\n{picture(blank)}")
         return found[0]
 
     def _tree(self, state: str, known: Pattern, cases: list[tuple[AuthorCase, Pattern]], depth: int) -> Json:
@@ -84,14 +82,10 @@ class Trees:
         (s, present, absent), name = known, self.states[state][0]
         place = self.system.sets[name].place
         if depth > MAX_DEPTH // 2 or len(self.inequalities) > MAX_STATES:
-            raise Malformed(
-                f"{place}: its cases split over {MAX_DEPTH // 2} deep, or into over {MAX_STATES:,} parts"
-            )
+            raise Malformed(f"{place}: its cases split over {MAX_DEPTH // 2} deep, or into over {MAX_STATES:,} parts")
         if is_trivial(self.lattice, known):
             return {"trivial": True}
-        cases = [
-            (case, p) for case, p in cases if p.present.isdisjoint(absent) and p.absent.isdisjoint(present)
-        ]
+        cases = [(case, p) for case, p in cases if p.present.isdisjoint(absent) and p.absent.isdisjoint(present)]
         if not cases:
             raise Rejected(
                 f"{place}: no case of {name} covers this pattern:\n{picture(known)}", uncovered=picture(known)
@@ -143,11 +137,7 @@ class Trees:
         """The author lists the sets for the case as drawn, and the pattern may be its mirror image."""
         drawn = [child.s[1] for child in children(self.lattice, case.pattern)]
         if len(drawn) != len(case.sets):
-            raise Malformed(
-                f"{case.place}: the picture has {len(drawn)} children, and {len(case.sets)} sets are named"
-            )
-        symmetry = next(
-            n for n, image in images(self.lattice, known, case.pattern.s) if knows(image, case.pattern)
-        )
+            raise Malformed(f"{case.place}: the picture has {len(drawn)} children, and {len(case.sets)} sets are named")
+        symmetry = next(n for n, image in images(self.lattice, known, case.pattern.s) if knows(image, case.pattern))
         move = self.lattice.motion(self.lattice.symmetries[symmetry], known.s[1], case.pattern.s[1])
         return [case.sets[drawn.index(move(child.s[1]))] for child in below if move]

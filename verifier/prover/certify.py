@@ -30,11 +30,7 @@ def certify(system: System, λ: Interval, goal: float, careful: bool) -> Json | 
     if system.rate > (1 + 2 * goal) / 3:
         return None
     draft = Draft(system, recurrence, λ)
-    places = [
-        (n, plan)
-        for n, case in system.cases.items()
-        for plan in range(1 if draft.mirror(n) else len(case.jobs))
-    ]
+    places = [(n, plan) for n, case in system.cases.items() for plan in range(1 if draft.mirror(n) else len(case.jobs))]
     pending = [p for p in places if careful or system.cases[p[0]].cost < COSTLY or draft.slack(p) < AMPLE]
     for _ in range(REPAIRS):
         if not (pending := draft.sweep_and_repair(pending)):
@@ -63,9 +59,7 @@ class Draft:
         """A symmetric case gets mirror images for its two plans, of which the checker sweeps one."""
         case = self.system.cases[n]
         moves = case.jobs[0].window.mirrors() if len(case.jobs) == 2 else []
-        return next(
-            (m for m in moves if all(set(map(m, known)) == known for known in case.pattern[1:])), None
-        )
+        return next((m for m in moves if all(set(map(m, known)) == known for known in case.pattern[1:])), None)
 
     def obligation(self, place: Place) -> Obligation:
         n, plan = place

@@ -57,10 +57,7 @@ class Journal:
         """`unkeyed` arguments follow each task's own, and must not affect a result."""
         if self.path is None:
             return list(self.workers.map(function, [(*task, *unkeyed) for task in tasks], label))
-        keys = [
-            hashlib.sha256(b"\0".join([self.code, *flatten((function.__name__, task))])).digest()
-            for task in tasks
-        ]
+        keys = [hashlib.sha256(b"\0".join([self.code, *flatten((function.__name__, task))])).digest() for task in tasks]
         found = {n: arrays for n, key in enumerate(keys) if (arrays := self._read(key)) is not None}
         missing = [n for n in range(len(tasks)) if n not in found]
         results = self.workers.map(function, [(*tasks[n], *unkeyed) for n in missing], label)

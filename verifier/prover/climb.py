@@ -38,9 +38,7 @@ class Climber:
             spins[:, n] = np.take(choices, self.random.integers(len(choices), size=count))
         return spins
 
-    def climb(
-        self, starts: np.ndarray, score: Callable[[np.ndarray], np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def climb(self, starts: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The local maximum that each start reaches by changing one group at a time, and its score."""
         rows = self.rows(starts)
         best, moving = score(rows), np.arange(len(rows) if len(self.put) else 0)

@@ -35,9 +35,7 @@ def with_closed_form(
     return ([one_cell_band(q, Δ, (start, b))], (a, start)) if start < b else ([], interval)
 
 
-def graph_certificate(
-    Δ: int, q: int | None, criterion: str, interval: Number | tuple[Number, Number] | None
-) -> bytes:
+def graph_certificate(Δ: int, q: int | None, criterion: str, interval: Number | tuple[Number, Number] | None) -> bytes:
     """Without q, the least that serves at every λ. Without an interval, the whole range of the criterion."""
     if type(Δ) is not int or not 2 <= Δ <= MAX_DEGREE:
         raise Malformed(f"degree: expected a whole number from 2 to {MAX_DEGREE:,}")
@@ -56,12 +54,8 @@ def graph_certificate(
         return certificate_bytes(claim, {})
     a, b = numbers.interval("0:1" if interval is None else interval, "λ")
     if P(to_flint(a)) <= 0:
-        raise Rejected(
-            f"this criterion needs λ > {decimal(_root(P)[0], 6, up=False)}…, and fails at λ = {plain(a)}"
-        )
-    return certificate_bytes(
-        claim | {"lambda": [exact(a), exact(b)]}, {"rate": one_cell_band(q, Δ, (a, b))["rate"]}
-    )
+        raise Rejected(f"this criterion needs λ > {decimal(_root(P)[0], 6, up=False)}…, and fails at λ = {plain(a)}")
+    return certificate_bytes(claim | {"lambda": [exact(a), exact(b)]}, {"rate": one_cell_band(q, Δ, (a, b))["rate"]})
 
 
 def _root(P: fmpq_poly) -> Interval:

@@ -130,12 +130,8 @@ def fit(θ: np.ndarray, values: np.ndarray, λ: np.ndarray, w: np.ndarray, q: in
     high = np.minimum(θ + reach, np.tile([4.0, 1.0, 0.6], len(θ) // 3))
     bounds = list(zip(low, high, strict=True))
     minimise, libraries = _optimiser()
-    with libraries.limit(
-        limits=1
-    ):  # BLAS threads spin on matrices this small, a hundredfold on a busy machine
-        best = minimise(objective, θ, args=(values, λ, w, q, θ), bounds=bounds, maxfun=60, m=12, factr=1e10)[
-            0
-        ]
+    with libraries.limit(limits=1):  # BLAS threads spin on matrices this small, a hundredfold on a busy machine
+        best = minimise(objective, θ, args=(values, λ, w, q, θ), bounds=bounds, maxfun=60, m=12, factr=1e10)[0]
     return best.round(4)
 
 

@@ -74,8 +74,7 @@ class System:
             window, ring = Region(lattice, w, cells or (f,)), lattice.after((f, w))
             sided = self.steps == 2 and lattice.planar and bool({ring[0], ring[-1]} & set(window.cells))
             case.jobs = [
-                Job(self.steps, window, self.q, self.hard, n, float(self.λ))
-                for n in ((1, 2) if sided else (0,))
+                Job(self.steps, window, self.q, self.hard, n, float(self.λ)) for n in ((1, 2) if sided else (0,))
             ]
             try:
                 sizes = [c.estimate(c.group_slots) for job in case.jobs for c in [classes_of(*job[:5])]]
@@ -89,9 +88,7 @@ class System:
         for cell in [cell for cell in ranked if cell not in pattern.present][:1]:
             case.next_cell, case.gain = cell, weight[cell]
         for child in children(lattice, pattern):
-            case.below.append(
-                list(map(self.states.query, children(lattice, child) if self.steps == 2 else [child]))
-            )
+            case.below.append(list(map(self.states.query, children(lattice, child) if self.steps == 2 else [child])))
         return case
 
     def recurrence(self) -> Recurrence:
@@ -110,9 +107,7 @@ class System:
         query, state = (np.array(side) for side in self.states.links)
         live = np.flatnonzero((position[state] >= 0) & np.isin(query, queries))
         live = live[np.argsort(query[live], kind="stable")]
-        return Recurrence(
-            queries, query[live], position[state[live]], np.hstack(terms), np.array(owners, int)
-        )
+        return Recurrence(queries, query[live], position[state[live]], np.hstack(terms), np.array(owners, int))
 
     def values(self) -> np.ndarray:
         return np.array([case.value for case in self.cases.values()])
@@ -147,9 +142,7 @@ class System:
         stale = (drift > 0.008) & (recurrence.flow(v) > 0.05 / len(v))
         recurrence = self.retune(recurrence, stale, 25) if stale.any() and self.steps == 2 else recurrence
         rule = "ρ²" if self.steps == 2 else "ρ"
-        self.say(
-            f"λ = {float(self.λ):.4f}: {rule} ≈ {self.rate:.4f} with {len(v)} cases, {self.cost:.1e} classes"
-        )
+        self.say(f"λ = {float(self.λ):.4f}: {rule} ≈ {self.rate:.4f} with {len(v)} cases, {self.cost:.1e} classes")
         return recurrence
 
     def move_to(self, λ: Fraction) -> Recurrence:
@@ -182,9 +175,7 @@ class System:
             pattern = self.states.all[target].pattern
             w, f = pattern.s
             move = self.lattice.motion(self.lattice.symmetries[symmetry], f, f) or (lambda cell: cell)
-            case = self.cases[target] = self._case(
-                pattern, parent.value, tuple(map(move, parent.jobs[0].window.cells))
-            )
+            case = self.cases[target] = self._case(pattern, parent.value, tuple(map(move, parent.jobs[0].window.cells)))
             first = self.lattice.after((f, w))[0]
             for job in case.jobs:
                 plan = (job.side == 2) != (move(first) != first) if len(parent.jobs) == 2 else 0

@@ -114,17 +114,11 @@ def _witness(classes: Classes, spins: Sequence[int]) -> Pair:
 def _affordable(region: Region, q: int, classes: Classes | None = None, most: float = inf) -> Classes:
     classes = classes or one_step.pair_classes(region, q)
     count = classes.estimate(classes.group_slots)
-    terms = (
-        1
-        if count > MAX_WORK
-        else one_step.weights(region.lattice, region.cells, q).terms + len(region.cells) * q
-    )
+    terms = 1 if count > MAX_WORK else one_step.weights(region.lattice, region.cells, q).terms + len(region.cells) * q
     if count > most or count * terms > MAX_WORK:
         limit = f"{most:.0e} classes for a list" if count > most else f"{MAX_WORK:.0e} products"
         work = f" of {terms:,} products each" * (terms > 1)
-        raise Malformed(
-            f"region: too large to finish: about {count:.0e} boundary classes{work}; the limit is {limit}"
-        )
+        raise Malformed(f"region: too large to finish: about {count:.0e} boundary classes{work}; the limit is {limit}")
     return classes
 
 
@@ -133,9 +127,7 @@ def pairs(region: Region, q: int, free: bool = False) -> Iterator[Pair]:
     every = Classes(region, q, region.groups(q), 1, False) if free else None
     classes = _affordable(region, q, every, MAX_LISTED)
     circuit = one_step.weights(region.lattice, region.cells, q)
-    width = (
-        q ** len(region.cells)
-    ).bit_length()  # no coefficient is wider, so one integer holds a polynomial
+    width = (q ** len(region.cells)).bit_length()  # no coefficient is wider, so one integer holds a polynomial
     template = write_pair(from_groups(classes.groups, range(len(classes.groups))), region)
     columns = list(map(int, template.split(",")))
     for rows in classes.walk(classes.group_slots):

@@ -47,11 +47,7 @@ class Search:
         """The classes of f with all its children: what two steps cannot prune below."""
         stars = [Region(self.lattice, s[0], (s[1], *self.lattice.after(s))) for s in self.lattice.edges]
         try:
-            return max(
-                c.estimate(c.group_slots)
-                for star in stars
-                for c in [classes_of(steps, star, self.q, hard, 0)]
-            )
+            return max(c.estimate(c.group_slots) for star in stars for c in [classes_of(steps, star, self.q, hard, 0)])
         except Malformed:
             return inf
 
@@ -132,9 +128,7 @@ class Search:
                 return [*bands, band]
         except Unfinished as stop:
             raise self.blocked(Unfinished, str(stop)) from None
-        raise self.blocked(
-            Rejected, f"no proof was found within {MAX_CASES:,} cases and {MAX_COST:.0e} classes"
-        )
+        raise self.blocked(Rejected, f"no proof was found within {MAX_CASES:,} cases and {MAX_COST:.0e} classes")
 
     def descend(self) -> Iterator[tuple[Fraction, list[Json]]]:
         """Ever lower left ends, each with its bands, for about four times the work of the one before."""
@@ -167,9 +161,7 @@ class Search:
         n = int((recurrence.flow(v) * [bool(case.jobs) for case in cases]).argmax())
         case = cases[n]
         w = shares(recurrence.weights(v))[n, : len(case.below), None]
-        job, tuning = max(
-            zip(case.jobs, case.tunings, strict=True), key=lambda pair: ratio(pair[1].terms, w).max()
-        )
+        job, tuning = max(zip(case.jobs, case.tunings, strict=True), key=lambda pair: ratio(pair[1].terms, w).max())
         boundary = write_pair(from_groups(classes_of(*job[:5]).groups, tuning.spins[0]), job.window)
         state, ρ = draw(*case.pattern, unknown="?"), f"{system.rate ** (1 / system.steps):.4f}"
         return failure(

@@ -31,16 +31,10 @@ class States:
         self.numbers: dict[Pattern, int] = {}
         self.queries: dict[Pattern, int] = {}
         self.links = array("i"), array("i")  # queries, and the states that they reach
-        self.turn = lru_cache(maxsize=1 << 16)(
-            lambda pattern, n, s: turn(lattice, pattern, lattice.symmetries[n], s)
-        )
+        self.turn = lru_cache(maxsize=1 << 16)(lambda pattern, n, s: turn(lattice, pattern, lattice.symmetries[n], s))
         blanks = [Pattern(s, frozenset(s[1:]), frozenset(s[:1])) for s in lattice.edges]
-        edges = sorted(
-            lattice.edges, key=lambda s: s[0][:2] != (s[1][0], *(y - 1 for y in s[1][1:2]))
-        )  # w below f
-        self.frames = {
-            lattice.kind(p.s): next(s for s in edges if any(images(lattice, p, s))) for p in blanks
-        }
+        edges = sorted(lattice.edges, key=lambda s: s[0][:2] != (s[1][0], *(y - 1 for y in s[1][1:2])))  # w below f
+        self.frames = {lattice.kind(p.s): next(s for s in edges if any(images(lattice, p, s))) for p in blanks}
         self.roots = {lattice.kind(blank.s): self.state(blank) for blank in blanks}
 
     def canonical(self, pattern: Pattern) -> tuple[int, Pattern]:
@@ -68,9 +62,7 @@ class States:
         if state.branches:
             for (target, symmetry), closed in zip(state.branches, (known.absent, known.present), strict=True):
                 if state.cell not in closed:
-                    self._visit(
-                        target, query, (self.turn(known, symmetry, known.s) if symmetry else None) or known
-                    )
+                    self._visit(target, query, (self.turn(known, symmetry, known.s) if symmetry else None) or known)
         elif (query, known) not in state.visitors:
             state.visitors.add((query, known))
             self.links[0].append(query)
@@ -108,8 +100,6 @@ def influence(lattice: Lattice, pattern: Pattern) -> dict[Cell, float]:
             if cell in pattern.present:
                 for u in lattice.neighbours(cell):
                     if u not in (previous, f) and u not in pattern.absent:
-                        onward[cell, u] = onward.get((cell, u), 0.0) + weight * DECAY * 3 / max(
-                            lattice.degree - 1, 3
-                        )
+                        onward[cell, u] = onward.get((cell, u), 0.0) + weight * DECAY * 3 / max(lattice.degree - 1, 3)
         front = onward
     return {cell: round(weight, 9) for cell, weight in total.items()}

@@ -52,9 +52,7 @@ class Tuning(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def classes_of(steps: int, window: Region, q: int, hard: bool, side: int) -> Classes:
-    return (
-        one_step.pair_classes(window, q, hard) if steps == 1 else two_step.tree_classes(window, q, side, hard)
-    )
+    return one_step.pair_classes(window, q, hard) if steps == 1 else two_step.tree_classes(window, q, side, hard)
 
 
 def fresh(job: Job) -> Tuning:
@@ -65,9 +63,7 @@ def fresh(job: Job) -> Tuning:
 def inherit(job: Job, parent: Job, tuning: Tuning, move: Motion) -> Tuning:
     """The parent's parameters, and its boundaries completed at random, in the frame that `move` leads to."""
     classes = classes_of(*job[:5])
-    old = {
-        (move(g.vertex), move(c)): n for n, g in enumerate(classes_of(*parent[:5]).groups) for c in g.cells
-    }
+    old = {(move(g.vertex), move(c)): n for n, g in enumerate(classes_of(*parent[:5]).groups) for c in g.cells}
     spins = Climber(classes).sample(len(tuning.spins))
     for n, group in enumerate(classes.groups):
         for column in [old[group.vertex, cell] for cell in group.cells if (group.vertex, cell) in old][:1]:
@@ -114,9 +110,7 @@ class Tuner:
     def add(self, spins: np.ndarray, λ: float = -1.0) -> float:
         """Keeps the worst of the pool and these, one for each ratio. Returns the worst ratio."""
         old = self.tuning
-        self.tuning = new = old._replace(
-            spins=np.vstack([old.spins, spins]), λ=np.append(old.λ, [λ] * len(spins))
-        )
+        self.tuning = new = old._replace(spins=np.vstack([old.spins, spins]), λ=np.append(old.λ, [λ] * len(spins)))
         terms = self.terms(*self.pool())
         ratios = fit.ratio(terms, self.w[:, None])
         keep = np.unique(-ratios.round(11), return_index=True)[1][:POOL]

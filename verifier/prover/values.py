@@ -28,9 +28,7 @@ class Recurrence:
     def query_values(self, v: np.ndarray) -> np.ndarray:
         found = np.zeros(max(self.link_query.max(initial=0), self.queries.max()) + 2, v.dtype)
         if len(self.link_query):
-            found[self.link_query[self.link_starts]] = np.maximum.reduceat(
-                v[self.link_case], self.link_starts
-            )
+            found[self.link_query[self.link_starts]] = np.maximum.reduceat(v[self.link_case], self.link_starts)
         return found
 
     def weights(self, v: np.ndarray) -> np.ndarray:
@@ -73,9 +71,7 @@ class Recurrence:
         share = nearness[near] / np.bincount(query, nearness[near])[query]
         flow = v / v.sum()
         for _ in range(25):
-            through = np.bincount(
-                self.queries.ravel() % len(value), (flow[:, None, None] * onward).ravel(), len(value)
-            )
+            through = np.bincount(self.queries.ravel() % len(value), (flow[:, None, None] * onward).ravel(), len(value))
             flow = flow + 3 * np.bincount(case, through[query] * share, len(v))
             flow /= flow.sum()
         return flow

@@ -18,16 +18,12 @@ def choose(inequality: Inequality, v: Weights) -> list[Option]:
 
 
 def demand(inequality: Inequality, bounds: Mapping[str, Fraction], v: Weights) -> Fraction:
-    return bounds.get(inequality.region or "", Fraction(1)) * sum(
-        v[option.set] for option in choose(inequality, v)
-    )
+    return bounds.get(inequality.region or "", Fraction(1)) * sum(v[option.set] for option in choose(inequality, v))
 
 
 def solve(trees: Trees, bounds: Mapping[str, Fraction]) -> tuple[Weights, Fraction]:
     """Power iteration on a grid of rationals. The rate returned is exact for the weights returned."""
-    distinct = {
-        (i.set, i.region, str([[o.set for o in c] for c in i.children])): i for i in trees.inequalities
-    }
+    distinct = {(i.set, i.region, str([[o.set for o in c] for c in i.children])): i for i in trees.inequalities}
     rules = [i for i in distinct.values() if i.region]
     pointers = {
         name: {i.children[0][0].set for i in distinct.values() if i.set == name and not i.region} - {name}
@@ -36,9 +32,7 @@ def solve(trees: Trees, bounds: Mapping[str, Fraction]) -> tuple[Weights, Fracti
     try:
         order = list(TopologicalSorter(pointers).static_order())
     except CycleError as error:
-        raise Rejected(
-            f"{trees.system.place}: these sets point to each other: {', '.join(error.args[1])}"
-        ) from None
+        raise Rejected(f"{trees.system.place}: these sets point to each other: {', '.join(error.args[1])}") from None
 
     def closed(v: Weights) -> Weights:
         for name in order:
@@ -92,9 +86,7 @@ def broken(trees: Trees, bounds: Mapping[str, Fraction], v: Weights, rate: Fract
     )
 
 
-def system_band(
-    trees: Trees, bounds: Mapping[str, Fraction], λ: Interval, v: Weights, rate: Fraction
-) -> Json:
+def system_band(trees: Trees, bounds: Mapping[str, Fraction], λ: Interval, v: Weights, rate: Fraction) -> Json:
     for inequality in trees.inequalities:
         chosen = [option[1:] for option in choose(inequality, v)]
         inequality.json.update({"children": chosen} if inequality.region else {"see": chosen[0]})
@@ -103,8 +95,5 @@ def system_band(
         rate_above(rate),
         roots=[root[1:] for root in trees.roots],
         lemmas={name: lemma_json(trees.system.regions[name], False, bound) for name, bound in bounds.items()},
-        states={
-            state: state_json(pattern, v[name], proof)
-            for state, (name, pattern, proof) in trees.states.items()
-        },
+        states={state: state_json(pattern, v[name], proof) for state, (name, pattern, proof) in trees.states.items()},
     )

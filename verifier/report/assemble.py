@@ -71,9 +71,7 @@ def band_table(name: str, outline: "Outline") -> Table:
         ]
         for n, a in enumerate(outline.arguments, 1)
     ]
-    caption = (
-        "The bands. In each, Γ_d ≤ C·v·ρ^d in a state of value v, and d_TV ≤ η·ρ^d. Constants are rounded up."
-    )
+    caption = "The bands. In each, Γ_d ≤ C·v·ρ^d in a state of value v, and d_TV ≤ η·ρ^d. Constants are rounded up."
     return Table(f"{name}-bands", caption, ["band", "λ", "rule", "states", "sweeps", "ρ", "C", "η"], rows)
 
 
@@ -94,9 +92,7 @@ class Contents:
             rows: list[list[str | Link]] = [
                 [Link(clipped(r.name), name), r.status, r.claim["kind"]] for name, r in others
             ]
-            yield Table(
-                "ferromagnet", "Results about the ferromagnet.", ["certificate", "status", "kind"], rows
-            )
+            yield Table("ferromagnet", "Results about the ferromagnet.", ["certificate", "status", "kind"], rows)
         for name, reading in named:
             yield Heading(2, clipped(reading.name, 80), name)
             yield from theorem_blocks(reading)
@@ -165,9 +161,7 @@ class Contents:
             try:
                 if self.first(point):
                     caption, svg = swendsen_wang_figure(*point)
-                    yield Chart(
-                        f"{name}-swendsen-wang", f"An experiment, on which nothing rests. {caption}", svg
-                    )
+                    yield Chart(f"{name}-swendsen-wang", f"An experiment, on which nothing rests. {caption}", svg)
             except Malformed as limit:
                 yield Paragraph(f"Swendsen–Wang was not run: {limit}", "note")
 

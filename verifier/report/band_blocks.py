@@ -96,12 +96,8 @@ class BandReport:
             cases = (row.leaf.case for row, _ in self.tightest)
             names = (case.lemma.name for case in cases if isinstance(case, OneStep))
             shown = [(name, lemmas[name]) for name in dict.fromkeys([*names, *lemmas])][:MAX_REGIONS]
-        panels = [
-            (of_region(o.window), [clipped(name), f"μ ≤ {bound(o.bound, up=True)}"]) for name, o in shown
-        ]
-        which = f" These {len(shown)} of {len(lemmas):,} serve the tightest cases." * (
-            len(shown) < len(lemmas)
-        )
+        panels = [(of_region(o.window), [clipped(name), f"μ ≤ {bound(o.bound, up=True)}"]) for name, o in shown]
+        which = f" These {len(shown)} of {len(lemmas):,} serve the tightest cases." * (len(shown) < len(lemmas))
         yield Heading(4, "Regions")
         caption = f"The {self.word} bound on μ holds for every boundary pair and every λ in the band.{which}"
         yield Gallery(f"{self.name}-regions", caption, panels)
@@ -117,9 +113,7 @@ class BandReport:
             f"max μ lies between the μ of the boundary shown, at the band's left end, and the {self.word} "
             "bound. A local search found the boundary, which is written as potts mu reads it."
         )
-        yield Table(
-            f"{self.name}-regions", caption, ["region", "cells", "max μ ≥", "max μ ≤", "boundary"], rows
-        )
+        yield Table(f"{self.name}-regions", caption, ["region", "cells", "max μ ≥", "max μ ≤", "boundary"], rows)
         charted = {clipped(name, 12): o for name, o in shown[:MAX_CURVES]}
         yield Chart(f"{self.name}-mu", *curves.lemma_chart(charted, self.word))
 

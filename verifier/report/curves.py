@@ -53,9 +53,7 @@ def lemma_chart(lemmas: dict[str, Obligation], word: str) -> tuple[str, str]:
     return caption, line_chart("max μ against λ", series, "λ", "max μ")
 
 
-def two_step_charts(
-    cases: Sequence[tuple[str, Obligation]], Δ: int, ρ: Fraction, word: str
-) -> list[tuple[str, str]]:
+def two_step_charts(cases: Sequence[tuple[str, Obligation]], Δ: int, ρ: Fraction, word: str) -> list[tuple[str, str]]:
     q, λ = cases[0][1].q, cases[0][1].λ
     μ = [Series(name, largest(Obligation("", λ, o.window, q, False, Fraction(1)))) for name, o in cases]
     μ.append(Series("Lemma 7's bound", lemma_7(q, Δ, λ), "dashed", 6))
@@ -68,8 +66,7 @@ def two_step_charts(
             line_chart("max μ against λ", μ, "λ", "max μ", markers=[Marker("1/(Δ − 1)", 1 / (Δ - 1), "y")]),
         ),
         (
-            f"What the two-step rule bounds: the largest N/(v·D) that a local search found, under the {word} "
-            "bound ρ².",
+            f"What the two-step rule bounds: the largest N/(v·D) that a local search found, under the {word} bound ρ².",
             line_chart("The two-step ratio against λ", ratios, "λ", "max N/(v·D)"),
         ),
     ]

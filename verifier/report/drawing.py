@@ -107,11 +107,7 @@ class Drawing:
         left, top = min(xs) - MARGIN, -max(ys) - MARGIN
         width, height = max(xs) + MARGIN - left, MARGIN - min(ys) - top
         half = UNIT // 2
-        outline = (
-            f"m-{half}-{half}h{UNIT}v{UNIT}h-{UNIT}z"
-            if shapes.tiles
-            else "m-8 0a8 8 0 0 0 16 0a8 8 0 0 0-16 0"
-        )
+        outline = f"m-{half}-{half}h{UNIT}v{UNIT}h-{UNIT}z" if shapes.tiles else "m-8 0a8 8 0 0 0 16 0a8 8 0 0 0-16 0"
 
         def path(d: str, stroke: str, extra: str = "") -> str:
             return f'<path d="{d}" stroke="#{stroke}"{extra}/>' if d else ""

@@ -56,9 +56,7 @@ class Expectation:
         self.lattice = load_lattice(named) if self.mixing and degree is None else None
 
     def __str__(self) -> str:
-        where = (
-            f"the {self.lattice.name} lattice" if self.lattice else f"all graphs of degree ≤ {self.degree}"
-        )
+        where = f"the {self.lattice.name} lattice" if self.lattice else f"all graphs of degree ≤ {self.degree}"
         words = [f"strong spatial mixing on {where}"] * self.mixing
         words += [f"q = {self.q}"] * (self.mixing and self.q is not None)
         words += [range_words(self.λ)] if self.λ else []

@@ -48,9 +48,7 @@ def swendsen_wang_figure(q: int, degree: int) -> tuple[str, str]:
     B, E_u, E_m = (Fraction(figures[name][0]) for name in ("B_o", "E_u", "E_m"))
     graph = dynamics.random_regular(degree, 2 * max(1, EDGES // degree))
     series, crossed = [], []
-    for seed, (start, label) in enumerate(
-        [("random", "from a random colouring"), ("ordered", "from one colour")]
-    ):
+    for seed, (start, label) in enumerate([("random", "from a random colouring"), ("ordered", "from one colour")]):
         run = dynamics.sample_graph(graph, q, B, STEPS, seed, sweeps=1, start=start)
         trace = run.monochromatic / graph.size
         series.append(Series(label, list(enumerate(trace.tolist(), 1))))
@@ -65,10 +63,7 @@ def swendsen_wang_figure(q: int, degree: int) -> tuple[str, str]:
     )
     caption = (
         f"{title}. Two seeded runs on one random {degree}-regular graph of {graph.size:,} vertices, beside "
-        f"the disordered phase's E_u ≈ {float(E_u):.4f} and the ordered one's E_m ≈ {float(E_m):.4f}. "
-        + outcome
-    ) + " The paper's condition for torpid mixing fails at this q, which proves nothing." * (
-        not figures["holds"]
-    )
+        f"the disordered phase's E_u ≈ {float(E_u):.4f} and the ordered one's E_m ≈ {float(E_m):.4f}. " + outcome
+    ) + " The paper's condition for torpid mixing fails at this q, which proves nothing." * (not figures["holds"])
     markers = [Marker("E_u", float(E_u), "y"), Marker("E_m", float(E_m), "y")]
     return caption, line_chart(title, series, "step", "monochromatic edges per vertex", markers=markers)

@@ -59,9 +59,7 @@ def explain(
             raise Malformed(f"--band: this proof has the bands 1 to {len(bands)}")
         bands = {band: bands[band]}
     if state is not None:
-        data |= parts.state(
-            *_find("state", state, {n: list(b.states) for n, b in bands.items()}, lines), case
-        )
+        data |= parts.state(*_find("state", state, {n: list(b.states) for n, b in bands.items()}, lines), case)
     elif lemma is not None:
         data |= parts.lemma(*_find("lemma", lemma, {n: list(b.lemmas) for n, b in bands.items()}, lines))
     else:
@@ -92,9 +90,7 @@ def _find(kind: str, wanted: str, names: dict[int, list[str]], lines: list[str])
     if not found:
         known = list(dict.fromkeys(name for _, name in every))
         near = ", ".join(map(clipped, get_close_matches(wanted[:80], known, 8, 0.4) or known[:8]))
-        raise Malformed(
-            f"there is no {kind} {wanted!r:.40}; " + (f"try {near}" if near else "there are none")
-        )
+        raise Malformed(f"there is no {kind} {wanted!r:.40}; " + (f"try {near}" if near else "there are none"))
     if others := [str(n) for n, _ in found if n != found[0][0]]:
         lines += [f"There is a {kind} of this name in band {', '.join(others)} too: choose with --band.", ""]
     return found[0]
@@ -114,6 +110,4 @@ def _other_kind(reading: Reading, data: dict[str, Any]) -> list[str]:
 
     ρ = Fraction(data["rate"]) if "rate" in data else None
     data["inequality"] = one_cell(lines, claim["q_min"], claim["degree"], own_range(reading).a, ρ)
-    return lines + ["That λ is the upper end of λ₀'s enclosure; the checker works at λ₀ itself."] * (
-        ρ is None
-    )
+    return lines + ["That λ is the upper end of λ₀'s enclosure; the checker works at λ₀ itself."] * (ρ is None)

@@ -91,9 +91,7 @@ def branch(q: int, d: int, t: int, right: float) -> list[tuple[float, float, flo
         # a does its moving while y^Δ is between 1 and about q², so half of the samples go there.
         top = math.log(1 + right / t)
         near = min(top, 3 * math.log(q) / d)
-        logs = sorted(
-            {end * n / SAMPLES for end in (near, top) for n in range(1, SAMPLES + 1)} | {near * 1e-4}
-        )
+        logs = sorted({end * n / SAMPLES for end in (near, top) for n in range(1, SAMPLES + 1)} | {near * 1e-4})
         return [point for value in logs if (point := at(arb(value).exp()))[0] <= right]
 
 
@@ -122,9 +120,7 @@ def phase_diagram(q: int, degree: int, marks: list[float], B: float | None) -> P
     return (
         f"The phase diagram at Δ = {degree}. Ordered fixpoints exist from B_u up and dominate from B_o up; "
         "the uniform one is attractive below B_rc.",
-        line_chart(
-            "Phase diagram", series, "q", "B − 1" if log else "B", markers=[Marker(f"q = {q}", q)], log_y=log
-        ),
+        line_chart("Phase diagram", series, "q", "B − 1" if log else "B", markers=[Marker(f"q = {q}", q)], log_y=log),
     )
 
 
@@ -163,9 +159,7 @@ def branches(q: int, degree: int, marks: list[float], B: float | None, fixpoints
         Series("", [(B_rc, 1 / q), (right, 1 / q)], "dashed", 0),
         *majority(q, degree, right, 1),
         *(
-            Series(
-                f"t = {t}, unstable", [point[:2] for point in branch(q, degree - 1, t, right)], "dashed", t
-            )
+            Series(f"t = {t}, unstable", [point[:2] for point in branch(q, degree - 1, t, right)], "dashed", t)
             for t in range(2, min(q, BRANCHES + 1))
         ),
         *dots,

@@ -18,9 +18,7 @@ TEXT |= {'"': r"\texttt{\char34}", "’": "'", "ß": r"\ss{}", "ø": r"\o{}", "�
 MATHS = {"<": "<", ">": ">", "|": "|", "−": "-", "′": "'", "·": r"\cdot", "×": r"\times", "±": r"\pm"}
 MATHS |= {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "→": r"\to", "∞": r"\infty"}
 MATHS |= {"√": r"\surd", "‖": r"\|", "⊆": r"\subseteq", "∑": r"\Sigma", "ᵀ": "{}^T"}
-MATHS |= {c: f"{{}}^{n}" for n, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")} | {
-    c: f"{{}}_{n}" for n, c in enumerate("₀₁₂₃₄₅₆₇₈₉")
-}
+MATHS |= {c: f"{{}}^{n}" for n, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")} | {c: f"{{}}_{n}" for n, c in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 for _letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ":
     _name = unicodedata.name(_letter).split()[-1].lower().replace("lamda", "lambda")
     MATHS[_letter] = "\\" + (_name.title() if _letter.isupper() else _name)
@@ -59,9 +57,7 @@ def prose(words: str) -> str:
 
 
 def table(block: Table) -> str:
-    kept = [
-        n for n in range(len(block.head)) if not any(isinstance(row[n], Drawing) for row in block.rows[:1])
-    ]
+    kept = [n for n in range(len(block.head)) if not any(isinstance(row[n], Drawing) for row in block.rows[:1])]
 
     def line(row: Sequence[object]) -> str:
         cells = (row[n] for n in kept)
@@ -87,9 +83,7 @@ def gallery(block: Gallery) -> str:
         + "\\par\\medskip\\end{minipage}"
         for drawing, lines in block.panels
     ]
-    return "\n".join(
-        [r"\begin{center}", *panels, rf"\par\nopagebreak\small {prose(block.caption)}", r"\end{center}"]
-    )
+    return "\n".join([r"\begin{center}", *panels, rf"\par\nopagebreak\small {prose(block.caption)}", r"\end{center}"])
 
 
 def documents(title: str, blocks: Sequence[Block]) -> dict[str, str]:
@@ -102,9 +96,7 @@ def documents(title: str, blocks: Sequence[Block]) -> dict[str, str]:
             case Paragraph(words, "quote"):
                 body.append(breakable(words))
             case Paragraph(words, style):
-                body.append(
-                    rf"\textbf{{{prose(words)}}}" if style in ("theorem", "warning") else prose(words)
-                )
+                body.append(rf"\textbf{{{prose(words)}}}" if style in ("theorem", "warning") else prose(words))
             case Items(heading, items) if items:
                 points = "".join(f"\\item {prose(item)}\n" for item in items)
                 body.append(f"{text(heading)}\n\\begin{{itemize}}\n{points}\\end{{itemize}}")

@@ -19,9 +19,7 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
 def lemma_rows(proof: "Proof") -> list[dict[str, str]]:
     """`bound` is the checker's. `attained` is the prover's: the exact μ of the witness at `lambda`."""
     lemmas = {
-        n: lemma
-        for argument in proof.theorem.finding.proof.arguments
-        for n, lemma in argument.band.lemmas.items()
+        n: lemma for argument in proof.theorem.finding.proof.arguments for n, lemma in argument.band.lemmas.items()
     }
     return [
         {
@@ -42,9 +40,7 @@ def lemma_table(proof: "Proof") -> str:
     band = next(argument.band for argument in proof.theorem.finding.proof.arguments if argument.band.lemmas)
     rows = [("region", "cells", "max μ", "at λ", "checked bound", "a worst boundary")]
     for name, found in proof.maxima.items():
-        top = (
-            exact(found.lower) if found.lower.denominator < 10**6 else decimal(found.lower, 6, up=False) + "…"
-        )
+        top = exact(found.lower) if found.lower.denominator < 10**6 else decimal(found.lower, 6, up=False) + "…"
         if found.upper != found.lower:
             top = f"{decimal(found.lower, 6, up=False)} to {decimal(found.upper, 6, up=True)}"
         cells = draw(found.witness.region.s, found.witness.region.cells).replace("\n", " / ")
@@ -58,8 +54,6 @@ def lemma_table(proof: "Proof") -> str:
                 found.witness.boundary,
             )
         )
-    weights = dict.fromkeys(
-        f"{name.split()[0]} = {plain(state.value)}" for name, state in band.states.items()
-    )
+    weights = dict.fromkeys(f"{name.split()[0]} = {plain(state.value)}" for name, state in band.states.items())
     heading = f"{proof.lemma or 'Bounds on μ'}: q = {proof.theorem.claim['q']}, {range_words(band.λ)}"
     return f"{heading}\n{columns(rows)}Weights, which contract at ρ = {plain(band.rate)}:\n  {', '.join(weights)}\n\n"

@@ -13,9 +13,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def prose(text: str) -> str:
-    return SYMBOL.sub(
-        lambda m: f"{m[1]}<sub>{m[2]}</sub>" if m[1] else f"{m[3]}<sup>{m[4]}</sup>", escape(text)
-    )
+    return SYMBOL.sub(lambda m: f"{m[1]}<sub>{m[2]}</sub>" if m[1] else f"{m[3]}<sup>{m[4]}</sup>", escape(text))
 
 
 def cell(content: str | Link | Drawing) -> str:
@@ -38,8 +36,7 @@ def table(block: Table) -> str:
         return caption + part(block.rows)
     folds = [block.rows[n : n + FOLD] for n in range(0, len(block.rows), FOLD)]
     inner = "".join(
-        f"<details><summary>{cell(rows[0][0])} to {cell(rows[-1][0])}</summary>{part(rows)}</details>"
-        for rows in folds
+        f"<details><summary>{cell(rows[0][0])} to {cell(rows[-1][0])}</summary>{part(rows)}</details>" for rows in folds
     )
     return f'{caption}<div class="folds">{inner}</div>'
 
@@ -71,8 +68,7 @@ def fragment(blocks: Sequence[Block]) -> str:
     """Charts that follow each other stand side by side where there is room."""
     runs = groupby(blocks, lambda block: isinstance(block, Chart))
     return "\n".join(
-        ('<div class="charts">{}</div>' if charts else "{}").format("\n".join(map(html, run)))
-        for charts, run in runs
+        ('<div class="charts">{}</div>' if charts else "{}").format("\n".join(map(html, run))) for charts, run in runs
     )
 
 

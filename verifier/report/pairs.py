@@ -11,9 +11,7 @@ from verifier.prover.mu import Pair
 
 
 def function_text(pair: Pair, interval: Interval) -> str:
-    branches = [
-        "({}) / ({})".format(*map(polynomial_text, pair.branch(spin))) for spin in pair.heavier(interval)
-    ]
+    branches = ["({}) / ({})".format(*map(polynomial_text, pair.branch(spin))) for spin in pair.heavier(interval)]
     return branches[0] if len(branches) == 1 else f"max({', '.join(branches)})"
 
 

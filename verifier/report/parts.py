@@ -119,9 +119,7 @@ class Explainer:
             for row in recurrence.one_step_rows(rows)
             for need, have in [row.sides]
         ]
-        self.table(
-            "One-step cases, tightest first:", [("state", "case", "region: children", "slack"), *tightest]
-        )
+        self.table("One-step cases, tightest first:", [("state", "case", "region: children", "slack"), *tightest])
         return {"band": data | {"values": {name: exact(state.value) for name, state in band.states.items()}}}
 
     def state(self, n: int, name: str, case: int | None) -> Data:

@@ -42,9 +42,7 @@ def published_range(reading: Reading) -> Range:
 
         a, b = paper_range(outline.q)
         return Range(a, b, f"{interval_words(a, b)}, Theorem 3")
-    q, Δ = (
-        (outline.q, outline.lattice.degree) if outline else (reading.claim["q_min"], reading.claim["degree"])
-    )
+    q, Δ = (outline.q, outline.lattice.degree) if outline else (reading.claim["q_min"], reading.claim["degree"])
     a = 1 - Fraction(q, 2 * Δ - 1)
     return Range(max(a, 0 * a), one, ("[0, 1]" if a < 0 else f"({bound(a, up=True)}, 1]") + ", Theorem 8")
 

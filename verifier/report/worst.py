@@ -51,9 +51,7 @@ class Worst:
     def standing(self) -> str:
         if self.upper is None:
             return "found by local search, not proved worst"
-        return "proved worst" + f" to within {plain(round_up(self.upper - self.value, 7))}" * (
-            self.upper > self.value
-        )
+        return "proved worst" + f" to within {plain(round_up(self.upper - self.value, 7))}" * (self.upper > self.value)
 
 
 class Probe:

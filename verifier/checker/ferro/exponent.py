@@ -31,9 +31,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
     for i in range(q):
         X[i][i] = alpha[i] - sum(X[i])
     used = [(X[i][j], B[i][j]) for i in range(q) for j in range(q) if X[i][j] != 0]
-    proof["X"].require(
-        all(x > 0 and b > 0 for x, b in used), "an entry is negative, or is on a forbidden edge"
-    )
+    proof["X"].require(all(x > 0 and b > 0 for x, b in used), "an entry is negative, or is on a forbidden edge")
     fits = all(r > 0 or r == share == 0 for r, share in zip(R, alpha, strict=True))
     proof["R"].require(fits, "the entries must be positive")
 

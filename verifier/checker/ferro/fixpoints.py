@@ -74,9 +74,7 @@ def has_one_zero(B: Matrix, d: int, centre: list[Real], radius: Real) -> bool:
 def edge_law(B: Matrix, R: list[Real]) -> tuple[Matrix, list[Real]]:
     """X of (64), and its row sums α."""
     total = dot(R, apply(B, R))
-    X = [
-        [entry * a * b / total for entry, b in zip(row, R, strict=True)] for row, a in zip(B, R, strict=True)
-    ]
+    X = [[entry * a * b / total for entry, b in zip(row, R, strict=True)] for row, a in zip(B, R, strict=True)]
     return X, [sum(row) for row in X]
 
 
@@ -96,10 +94,7 @@ def multiplicity(X: Matrix, alpha: list[Real], low: Real, high: Real, node: Node
             pivot = top.pop(k)
             count += sign(pivot, node, "the spectrum") < 0
             shares = [row.pop(k) / pivot for row in A]
-            A = [
-                [a - share * b for a, b in zip(row, top, strict=True)]
-                for row, share in zip(A, shares, strict=True)
-            ]
+            A = [[a - share * b for a, b in zip(row, top, strict=True)] for row, share in zip(A, shares, strict=True)]
         return count
 
     if low < high:
@@ -181,8 +176,7 @@ class Face:
         """Scaled to r_q = 1, the box lies where a listed fixpoint is alone."""
         low, high = box
         return low[-1] > 0 and any(
-            all(a[i] * high[-1] <= low[i] and high[i] <= b[i] * low[-1] for i in range(len(a)))
-            for a, b in self.known
+            all(a[i] * high[-1] <= low[i] and high[i] <= b[i] * low[-1] for i in range(len(a))) for a, b in self.known
         )
 
     def is_missed(self, box: Box) -> bool:
@@ -211,19 +205,14 @@ def maximum(B: Matrix, d: int, zeros: list[Zero], node: Node) -> tuple[list[list
     point = [arb(entry) for entry in read_point(node.fields("point", "cones")["point"], q)]
     with ctx.workprec(CELL_BITS):
         cones = Cones(B, d)
-        upper = greatest(
-            [cones.bound(cone) for cone in leaves(node["cones"], cones.whole, q, 2, cones.split)]
-        )
+        upper = greatest([cones.bound(cone) for cone in leaves(node["cones"], cones.whole, q, 2, cones.split)])
         return [point], upper.min(spectral_bound(B, d))
 
 
 def describe(B: Matrix, d: int, zero: Zero, show: Digits, node: Node) -> dict[str, Any]:
     R = [entry**d for entry in zero.r]
     BR, total = apply(B, R), sum(R)
-    T = [
-        [entry * x / weight for entry, x in zip(row, R, strict=True)]
-        for row, weight in zip(B, BR, strict=True)
-    ]
+    T = [[entry * x / weight for entry, x in zip(row, R, strict=True)] for row, weight in zip(B, BR, strict=True)]
     kappa = greatest([sum(abs(a - b) for a, b in zip(s, t, strict=True)) / 2 for s, t in combinations(T, 2)])
     stable, shares = stability(d, zero.spectrum, node), [(share, 1) for share in zero.alpha]
     return {
@@ -269,9 +258,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
         [
             "the matrix is positive definite",
             "the listed fixpoints: " + ", ".join(f"{stable.count(s)} {s}" for s in sorted(set(stable))),
-            "there is no other fixpoint"
-            if complete
-            else "the list may be incomplete; the bounds do not need it",
+            "there is no other fixpoint" if complete else "the list may be incomplete; the bounds do not need it",
             norm.of(f"‖B̂‖ from {fmpq(d + 1, d)} to 2"),
             f"the Φ_1 of 𝐁⊗𝐁 at R⊗R, for the best R, and 2·max Φ_1 both lie in {second}",
         ],

@@ -58,9 +58,7 @@ def pattern(colours: Iterable[int]) -> Pattern:
     return tuple([names.setdefault(colour, len(names)) for colour in colours])
 
 
-def sweep(
-    q: int, size: int, factors: list[Factor], budget: Budget, keep: Sequence[int] = ()
-) -> dict[Pattern, Real]:
+def sweep(q: int, size: int, factors: list[Factor], budget: Budget, keep: Sequence[int] = ()) -> dict[Pattern, Real]:
     """The sum of Π factors over all q-colourings, split by the pattern on the vertices `keep`.
 
     Vertices are coloured one by one, in any order. Only the pattern on those that still wait for a
@@ -83,9 +81,7 @@ def sweep(
         front.append(v)
         for u in todo.union(front):
             waiting[u].discard(v)
-        ready = [
-            ([front.index(u) for u in scope], table) for scope, table in touching[v] if todo.isdisjoint(scope)
-        ]
+        ready = [([front.index(u) for u in scope], table) for scope, table in touching[v] if todo.isdisjoint(scope)]
         stay = [n for n, u in enumerate(front) if waiting[u] or u in keep]
         following: dict[Pattern, Real] = defaultdict(int)
         for state, total in layer.items():

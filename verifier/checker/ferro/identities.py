@@ -67,11 +67,7 @@ def fixpoint_identities() -> Identities:
         ),
         "unstable": (
             "Lemma 16: at a root of G_t, d(B−1)x/u − 1 = ((d−1)y^Δ − d·y^d + y)/(y(y^d − 1))",
-            [
-                d * eigenvalues(q, 1 + f(q, t, y, x), t, x)[0]
-                - 1
-                - ((d - 1) * x * y - d * x + y) / (y * (x - 1))
-            ],
+            [d * eigenvalues(q, 1 + f(q, t, y, x), t, x)[0] - 1 - ((d - 1) * x * y - d * x + y) / (y * (x - 1))],
         ),
         "ordered": (
             "Lemma 18: λ_2 − λ_1 = (B−1)(q−1)(x−1)/(uv), and at a root of G_1, 1 − d·λ_2 = P/((x−1)(x+q−1))",
@@ -84,8 +80,7 @@ def fixpoint_identities() -> Identities:
             "Lemma 19: at a root of G_1, Rᵀ𝐁R/(B+q−1) = (y^d+q−1)(y^Δ+q−1)/(y+q−1), which gives DIF; "
             "and DIF′ is a positive multiple of P",
             [
-                (x * weights(q, B1, 1, x)[0] + (q - 1) * v_root) / (B1 + q - 1)
-                - N * (x * y + q - 1) / (y + q - 1),
+                (x * weights(q, B1, 1, x)[0] + (q - 1) * v_root) / (B1 + q - 1) - N * (x * y + q - 1) / (y + q - 1),
                 gain - (d + 1) * (q - 1) * p / ((y + q - 1) * N * (x * y + q - 1)),
             ],
         ),

@@ -19,9 +19,7 @@ def read_matrix(node: Node, most: int = MAX_SPINS) -> Matrix:
         node.malformed(f"the matrix must have from 2 to {most} rows, not {q}")
     for i, row in enumerate(rows, 1):
         if len(row.items()) != q:
-            node.malformed(
-                f"the matrix is not square: it has {q} rows, and row {i} has {len(row.value)} entries"
-            )
+            node.malformed(f"the matrix is not square: it has {q} rows, and row {i} has {len(row.value)} entries")
     B = [[rational(entry) for entry in row.items()] for row in rows]
     for i in range(q):
         for j in range(q):
@@ -63,9 +61,7 @@ def is_ferromagnetic(B: Matrix, witness: Node) -> bool:
         return False
     pivots = [number(entry) for entry in witness.fields("L", "pivots")["pivots"].items(q)]
     witness.require(all(pivot > 0 for pivot in pivots), "a pivot is not positive")
-    L: Matrix = [
-        [*map(number, row.items(i)), 1, *[0] * (q - i - 1)] for i, row in enumerate(witness["L"].items(q))
-    ]
+    L: Matrix = [[*map(number, row.items(i)), 1, *[0] * (q - i - 1)] for i, row in enumerate(witness["L"].items(q))]
     scaled = fmpq_mat([[entry * pivot for entry, pivot in zip(row, pivots, strict=True)] for row in L])
     witness.require(scaled * fmpq_mat(L).transpose() == fmpq_mat(B), "L·diag(pivots)·Lᵀ is not the matrix")
     return True
@@ -82,9 +78,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
         {"ferromagnetic": answer},
         [
             "the matrix is symmetric, non-negative and irreducible",
-            f"𝐁 = L·diag(p)·Lᵀ with the positive pivots{shown}"
-            if answer
-            else f"zᵀ𝐁z ≤ 0 for the vector{shown}",
+            f"𝐁 = L·diag(p)·Lᵀ with the positive pivots{shown}" if answer else f"zᵀ𝐁z ≤ 0 for the vector{shown}",
         ],
         details={"witness": witness.value},
     )

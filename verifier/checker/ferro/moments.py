@@ -95,9 +95,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
     given = [node.integer(0, MAX_POINTS) for node in claim["sizes"].items(len(full))]
     order, points = claim["order"].integer(1, 2), degree * sum(given)
     if points % 2 or not 0 < points <= MAX_POINTS:
-        claim["sizes"].malformed(
-            f"Δn = {points} points cannot be matched: it must be even, from 2 to {MAX_POINTS}"
-        )
+        claim["sizes"].malformed(f"Δn = {points} points cannot be matched: it must be even, from 2 to {MAX_POINTS}")
     used = [i for i, n in enumerate(given) if n]
     B, sizes = [[full[i][j] for j in used] for i in used], tuple(given[i] for i in used)
     budget = Budget(claim, "take smaller classes" + ", or the first moment alone (--order 1)" * (order - 1))
@@ -127,9 +125,7 @@ def constants(d: int, alpha: Counted, spectrum: Counted, show: Digits) -> dict[s
         "ln_C": show(-ln(C) / 2),
         "ln_K": show(-ln(K) / 2),
         "exact": exact_only(C_squared=1 / C, K_squared=1 / K),
-        "approximate": {
-            name: arb(value).rsqrt().str(12, radius=False) for name, value in (("C", C), ("K", K))
-        },
+        "approximate": {name: arb(value).rsqrt().str(12, radius=False) for name, value in (("C", C), ("K", K))},
         "cycles": [
             {
                 "length": k,

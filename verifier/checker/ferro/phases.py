@@ -125,8 +125,7 @@ def from_B_rc(model: Model, on_B_rc: bool, proof: Node) -> list[Fixpoint]:
     proof["roots"].require(len(rows) == count, f"G_t has a root above 1 for each t from 1 to {count}")
     proof["last"].fields()
     return [
-        fixpoint(model, t, isolate(row.items(1)[0], partial(model.G, t), model.d), row)
-        for t, row in enumerate(rows, 1)
+        fixpoint(model, t, isolate(row.items(1)[0], partial(model.G, t), model.d), row) for t, row in enumerate(rows, 1)
     ]
 
 
@@ -148,9 +147,7 @@ def below_B_rc(model: Model, proof: Node) -> list[Fixpoint]:
         node = last.fields("double")["double"]
         node.require(is_exact(model.B), "a double root needs a rational B")
         repeated = model.repeated(t)
-        y = isolate(
-            node, lambda y: sum((c * y**k for k, c in enumerate(repeated.coeffs())), fmpq(0)), model.d
-        )
+        y = isolate(node, lambda y: sum((c * y**k for k, c in enumerate(repeated.coeffs())), fmpq(0)), model.d)
         return [*found, fixpoint(model, t, y, node, double=True)]
     # G_t′ has one change of sign, so G_t falls and then rises: bracket its least value on [1, ∞).
     node = last.fields("minimum")["minimum"]
@@ -174,9 +171,7 @@ class Diagram:
 
 def limit_work(claim: Node, q: int, bits: int) -> None:
     if q * bits > MAX_WORK:
-        claim.malformed(
-            f"q times the precision in bits may be at most {MAX_WORK}: use fewer digits, or a shorter B"
-        )
+        claim.malformed(f"q times the precision in bits may be at most {MAX_WORK}: use fewer digits, or a shorter B")
 
 
 def diagram(claim: Node, proof: Node) -> Diagram:

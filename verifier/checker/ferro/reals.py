@@ -121,6 +121,4 @@ def exact_only(**values: Real) -> dict[str, str]:
 
 def power(value: Real, exponent: int) -> Real:
     """Exact, unless the result would be far too long to print."""
-    return (
-        value if is_exact(value) and value.height_bits() * abs(exponent) < 10**4 else arb(value)
-    ) ** exponent
+    return (value if is_exact(value) and value.height_bits() * abs(exponent) < 10**4 else arb(value)) ** exponent

@@ -33,9 +33,7 @@ def rule(claim: Node, proof: Node) -> Outcome:
             "kappa": show(kappa),
             "channel": {entry: show(value) for entry, value in channel(q, B, phase.x).items()},
         }
-        bound = (
-            "d·κ < 1 and d·(max μ)² < 1" if d * kappa < 1 else "the test d·κ < 1 fails, which proves nothing"
-        )
+        bound = "d·κ < 1 and d·(max μ)² < 1" if d * kappa < 1 else "the test d·κ < 1 fails, which proves nothing"
         checked.append(f"{name} phase: {show(kappa).of('κ')}; {bound}")
     return Outcome(
         f"on the {d}-ary tree at {found.where}: " + "; ".join(f"{n} phase, {v}" for n, v in verdicts.items()),

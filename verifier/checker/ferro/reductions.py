@@ -16,9 +16,7 @@ from verifier.checker.ferro.thresholds import above_B_o
 
 MAX_K = 1000
 MAX_EDGES = 2 * 10**6
-THEOREM_2 = (
-    "for B > B_o the Potts partition function is #BIS-hard on bipartite graphs of degree ≤ Δ (Theorem 2)"
-)
+THEOREM_2 = "for B > B_o the Potts partition function is #BIS-hard on bipartite graphs of degree ≤ Δ (Theorem 2)"
 
 
 def edge_weights(q: Real, B: Real, p: Real) -> tuple[Real, Real]:
@@ -184,8 +182,7 @@ def colourings_rule(claim: Node, proof: Node) -> Outcome:
         {"least_degree": least, "holds": holds},
         [f"(k−1)^(2Δ−2) > (k²−3k+3)^Δ is true at Δ = {least}, and at no smaller Δ ≥ 3"],
         [THEOREM_2, "subdividing each edge turns Z at B = (k−1)/(k−2) into a count of colourings (57)"],
-        [f"approximately counting {k}-colourings of bipartite graphs of degree ≤ {degree} is #BIS-hard"]
-        * holds,
+        [f"approximately counting {k}-colourings of bipartite graphs of degree ≤ {degree} is #BIS-hard"] * holds,
     )
 
 

@@ -58,8 +58,7 @@ def torpid_rule(claim: Node, proof: Node) -> Outcome:
             f"Theorem 5 asks for q ≥ 2Δ/ln Δ, which is q ≥ {bound}",
         ],
         [f"the condition makes Swendsen–Wang torpid ({source})"] * holds,
-        [f"at q = {q} and B_o, Swendsen–Wang mixes in time exp(Ω(n)) on almost all {degree}-regular graphs"]
-        * holds,
+        [f"at q = {q} and B_o, Swendsen–Wang mixes in time exp(Ω(n)) on almost all {degree}-regular graphs"] * holds,
         {"theorem_5_q": int(bound)},
     )
 
@@ -67,9 +66,7 @@ def torpid_rule(claim: Node, proof: Node) -> Outcome:
 def read_chain(claim: Node) -> tuple[int, fmpq, Graph]:
     q, B, graph = claim["q"].integer(2, MAX_STATES), inputs.activity(claim["B"]), read_graph(claim["graph"])
     if q ** min(graph.size, 9) > MAX_STATES or len(graph.edges) > MAX_EDGES:
-        claim["graph"].malformed(
-            f"the exact chain takes at most {MAX_STATES} colourings and {MAX_EDGES} edges"
-        )
+        claim["graph"].malformed(f"the exact chain takes at most {MAX_STATES} colourings and {MAX_EDGES} edges")
     if B.height_bits() > MAX_ENTRY_BITS // 10:
         claim["B"].malformed(f"the exact chain takes a B of at most {MAX_ENTRY_BITS // 10} bits")
     return q, B, graph
@@ -87,9 +84,7 @@ def transitions(q: int, B: fmpq, graph: Graph) -> Matrix:
                 following: dict[Pattern, Real] = defaultdict(int)
                 for parts, chance in clusters.items():
                     following[parts] += chance / B
-                    following[pattern(parts[u] if c == parts[v] else c for c in parts)] += chance * (
-                        1 - 1 / B
-                    )
+                    following[pattern(parts[u] if c == parts[v] else c for c in parts)] += chance * (1 - 1 / B)
                 clusters = following
         row = rows[state] = [fmpq(0)] * len(states)
         for parts, chance in clusters.items():
@@ -110,8 +105,7 @@ def chain_rule(claim: Node, proof: Node) -> Outcome:
     node.require(balanced, "detailed balance fails")
     node.require(transitions(q, B, graph) == T, "this is not the matrix of Swendsen–Wang")
     return Outcome(
-        f"Swendsen–Wang at q = {q} and B = {B} on the claim's graph, of {graph}, "
-        "is reversible for the Gibbs measure",
+        f"Swendsen–Wang at q = {q} and B = {B} on the claim's graph, of {graph}, is reversible for the Gibbs measure",
         {"Z": str(sum(gibbs)), "stay": str(T[0][0])},
         [
             f"all {n}×{n} transition probabilities, their row sums, and detailed balance",
