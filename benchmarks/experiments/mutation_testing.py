@@ -24,7 +24,11 @@ from _pytest.runner import runtestprotocol
 from benchmarks.experiments.capped import capped
 from benchmarks.experiments.code_mutants import Mutant, mutants
 
-HARMLESS = json.loads(Path(__file__).with_name("survivors.json").read_text("utf-8"))
+HARMLESS = {  # a mutant's name: its kind, and why no test can or need kill it
+    name: verdict
+    for path in Path(__file__).with_name("survivors").glob("*.json")
+    for name, verdict in json.loads(path.read_text("utf-8")).items()
+}
 
 
 def forget() -> None:

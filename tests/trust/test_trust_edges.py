@@ -190,7 +190,7 @@ def test_a_lemma_is_decided_exactly_however_long_its_numbers(q, a):
 )
 def test_a_window_past_the_edge_is_refused(last, past):
     assert MuBound(*last, Fraction(1)).classes.q == last[1]
-    with pytest.raises(Malformed, match="too large to enumerate"):
+    with pytest.raises(Malformed, match="from 2 to 1,000" if past[1] > 1000 else "too large to enumerate"):
         MuBound(*past, Fraction(1))
 
 
@@ -211,7 +211,7 @@ def test_the_longest_window_is_decided_by_its_farthest_edge(length, q):
 @pytest.mark.parametrize(
     ("cells", "q", "reason"),
     [
-        (sizes.block(1, 1), 1001, "q ≤ 1000"),
+        (sizes.block(1, 1), 1001, "from 2 to 1,000"),
         (sizes.block(7, 7), 3, "64 cells"),
         (sizes.block(1, 20), 7, "boundary classes"),
         (sizes.block(2, 2), 200, "products a boundary"),

@@ -227,7 +227,7 @@ class Reader:
 
     def plan(self, node: Node, side: int) -> Plan:
         def parameters(triple: Node, least: int) -> tuple[Fraction, ...]:
-            return tuple(map(self.number, triple.items(3), map(Fraction, (Fraction(1, RANGE), 0, least))))
+            return tuple(map(self.number, triple.items(3), (Fraction(1, RANGE), Fraction(0), Fraction(least))))
 
         order = self.cells(node.fields("order", "inner", "outer")["order"])
         inner = [
