@@ -17,8 +17,8 @@ from verifier.model.numbers import Interval, exact, plain
 from verifier.model.region import Region
 from verifier.model.sweep import Sweep
 
-UNIT = 1 << 18  # classes of the core in one work unit
-MAX_CORE, MAX_CLASSES, MAX_EVALUATIONS = 10**10, 10**20, 10**10
+UNIT = 1 << 18  # classes in one work unit, where the window is all core
+MAX_CORE, MAX_CLASSES, MAX_EVALUATIONS, MAX_UNITS = 10**10, 10**20, 10**10, 10**6
 
 
 class Counterexample(NamedTuple):
@@ -60,7 +60,8 @@ class Obligation:
         core, whole = classes.estimate(classes.core_slots), classes.estimate(classes.group_slots)
         if core > MAX_CORE or whole > MAX_CLASSES:
             raise Malformed(f"{self.place}: too large to enumerate: about {whole:.0e} boundary classes")
-        return core // UNIT + 1
+        # Each further cell adds work unevenly. A small core stays whole, since its parts would repeat each other.
+        return core // UNIT * (1 + 2 * (len(self.window.cells) - classes.core)) + 1
 
     def classes(self) -> Classes:
         if self.plan is None:
@@ -86,7 +87,10 @@ def run_unit(
 
 def discharge(obligations: Sequence[Obligation], workers: Workers) -> tuple[int, int]:
     """Returns the number of units and of evaluations, if every obligation holds."""
-    units = [(o, part, parts) for o in obligations for parts in [o.parts()] for part in range(parts)]
+    sizes = [o.parts() for o in obligations]
+    if sum(sizes) > MAX_UNITS:
+        raise Malformed(f"too large to enumerate: {sum(sizes):,} work units; the limit is {MAX_UNITS:,}")
+    units = [(o, part, parts) for o, parts in zip(obligations, sizes, strict=True) for part in range(parts)]
     Random(0).shuffle(units)  # mixes large and small, so that progress predicts the time left
     tasks = [(number, *unit, workers.deadline) for number, unit in enumerate(units)]
     outstanding, evaluations = set(range(len(units))), 0

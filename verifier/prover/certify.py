@@ -24,7 +24,7 @@ Place = tuple[int, int]  # a state, and one of its plans
 def certify(system: System, λ: Interval, goal: float, careful: bool) -> Json | None:
     """None if a closer look shows the system's rate to be too hopeful. If `careful`, the band is sure to pass."""
     recurrence = system.solve()
-    for starts in (64, 65):
+    for starts in (64, 160 if system.cost > 100 * COSTLY else 65):
         v = system.values()
         recurrence = system.retune(recurrence, v > 0.9 * recurrence.raised(v), starts)
     if system.rate > (1 + 2 * goal) / 3:

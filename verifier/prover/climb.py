@@ -33,9 +33,12 @@ class Climber:
         return ((rows[:, :, None] & self.bits > 0) * self.spin_numbers[:, None]).sum(axis=1).astype(np.int16)
 
     def sample(self, count: int) -> np.ndarray:
+        """Half of them use few spins: some of the worst boundaries do, and a climb from many seldom gets there."""
         spins = np.zeros((count, len(self.choices)), np.int16)
+        highest = self.random.choice([2, 3, 4, *[self.classes.q] * 3], size=count)
         for n, choices in enumerate(self.choices):
-            spins[:, n] = np.take(choices, self.random.integers(len(choices), size=count))
+            within = np.searchsorted(choices, highest, side="right")
+            spins[:, n] = np.take(choices, self.random.integers(np.maximum(within, 1)))
         return spins
 
     def climb(self, starts: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

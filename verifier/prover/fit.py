@@ -14,7 +14,7 @@ SOFTNESS = 0.0015  # of the maximum over boundaries, relative to its value
 ROUNDING = 0.004  # of the maximum over a, relative to c_j
 ANCHOR = 0.002  # keeps a small pool from dragging the parameters far
 
-kernel = njit(cache=True, error_model="numpy", fastmath={"contract", "arcp"})
+kernel = njit(cache=True, error_model="numpy")  # with fast-math, fresh and cached code round differently
 
 
 def first_guess(k: int) -> np.ndarray:
