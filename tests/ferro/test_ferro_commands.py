@@ -9,6 +9,7 @@ import networkx as nx
 import pytest
 
 from verifier import ferromagnet as ferro
+from verifier.checker.ferro import RULES
 from verifier.checker.replay import check, check_bytes
 from verifier.cli.main import main
 from verifier.model.errors import Failure, Malformed
@@ -162,6 +163,14 @@ def test_the_saved_certificates_are_reproduced(potts):
     code, *answers = potts("ferro paper -o fresh")
     assert code == 0 and {answer["file"] for answer in answers} == {path.name for path in SAVED.iterdir()}
     assert all(Path("fresh", path.name).read_bytes() == path.read_bytes() for path in SAVED.iterdir())
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.iterdir()), ids=lambda p: p.stem)
+def test_a_saved_certificate_is_verified(path):
+    """Each result is what the replay gives, and no wider."""
+    theorem = check(path)
+    results = theorem.claim.keys() - {"kind", *RULES[theorem.claim["kind"]][1]}
+    assert results and all(theorem.finding.figures[name] == theorem.claim[name] for name in results)
 
 
 def test_every_bad_certificate_is_listed():
