@@ -16,7 +16,8 @@ from verifier.prover.values import Recurrence, shares
 
 GRID = 10**5
 REPAIRS = 8
-COSTLY, AMPLE = 10**7, 0.01  # a case of more classes, with more slack, is left for the checker to sweep
+COSTLY = 10**7  # classes
+AMPLE = 0.08, 0.01  # the slack with which a cheap case, and a costly one, is left for the checker to sweep
 
 Place = tuple[int, int]  # a state, and one of its plans
 
@@ -31,7 +32,7 @@ def certify(system: System, λ: Interval, goal: float, careful: bool) -> Json | 
         return None
     draft = Draft(system, recurrence, λ)
     places = [(n, plan) for n, case in system.cases.items() for plan in range(1 if draft.mirror(n) else len(case.jobs))]
-    pending = [p for p in places if careful or system.cases[p[0]].cost < COSTLY or draft.slack(p) < AMPLE]
+    pending = [p for p in places if careful or draft.slack(p) < AMPLE[system.cases[p[0]].cost >= COSTLY]]
     for _ in range(REPAIRS):
         if not (pending := draft.sweep_and_repair(pending)):
             return draft.band()
