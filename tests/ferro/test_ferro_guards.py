@@ -30,4 +30,4 @@ def test_the_tie_at_B_o_must_be_with_the_larger_root(monkeypatch):
     monkeypatch.setattr(phases, "ordered_y", lambda *_: fmpq(2))
     roots = [[["1.58740105196", "1.58740105197"], ["2.51984209978", "2.51984209979"]]]
     with pytest.raises(Rejected, match="not with the larger root"):
-        derived("phases-q5-degree3-31over6", {"B": "B_o", "digits": 3}, roots=roots, last={"minimum": ["1", "1"]})
+        derived("phases-q5-degree3-31over6", {"B": "B_o", "digits": 3}, roots=roots, last={"minimum": ["1", "1.1"]})
