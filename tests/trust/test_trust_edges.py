@@ -12,7 +12,9 @@ from gmpy2 import mpq
 from tests import oracle
 from tests.trust import trust_sizes as sizes
 from tests.trust.trust_corpus import BAND, by_potts, by_standalone, edited
+from verifier.checker.document import Node
 from verifier.checker.one_step import MuBound
+from verifier.checker.schema import Reader
 from verifier.checker.sweeps import Obligation
 from verifier.checker.two_step import Plan, TwoStepBound
 from verifier.model import kernels
@@ -245,3 +247,9 @@ def test_values_may_reach_both_ends_of_their_range(checker, scale):
 
     assert checker(scaled(scale)).status == "verified"
     assert checker(scaled(scale * (1 + HAIR if scale > 1 else 1 - HAIR))).status == "rejected"
+
+
+def test_a_plan_may_have_the_least_β():
+    triple = [str(SMALL), "0", "0"]
+    plan = Node({"order": [[1, 0]], "inner": [[[triple] * 2] * 2], "outer": triple}, "plan")
+    assert Reader(SQUARE).plan(plan, 0).outer == (SMALL, 0, 0)

@@ -1,5 +1,6 @@
 """Each limit on a file at its edge, and the ways in which a check can end early."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -29,6 +30,27 @@ def test_a_limit_is_accepted_and_one_more_is_refused(name):
 def test_the_standalone_checker_has_the_same_limits(name):
     make, most, _ = sizes.LIMITS[name]
     assert [by_standalone(make(size)).status for size in (most, most + 1)] == ["verified", "malformed"]
+
+
+@pytest.mark.parametrize(("last", "status"), [(100, "verified"), (101, "malformed")])
+def test_splits_on_either_side_and_pointers_count_towards_one_depth(last, status):
+    def chain(depth: int, case: dict, cells: list) -> dict:
+        for n, cell in enumerate(cells[: depth - 1]):
+            onward, aside = ("present", "absent")[:: (-1) ** n]
+            case = {"split": cell, onward: case, aside: {"trivial": True}}
+        return sizes.STATE | {"absent": [[1, 0], [0, -1], [-1, 0]], "proof": case}
+
+    first, second = chain(100, {"see": ["second", 0]}, sizes.FAR), chain(last, {"trivial": True}, sizes.FAR[100:])
+    assert by_potts(sizes.with_states({"first": first, "second": second})).status == status
+
+
+@pytest.mark.parametrize(("depth", "refused"), [(200, False), (201, True)])
+def test_cases_are_refused_as_they_are_read_if_they_are_nested_too_deep(depth, refused):
+    """The reader recurses, so it cannot leave this to the rules."""
+    root = read_certificate(sizes.nested(depth), "file")
+    reader = schema.Reader(schema.read_lattice(root["proof"]["lattice"], root["claim"]["lattice"]))
+    with pytest.raises(Malformed, match="nested 200 deep") if refused else nullcontext():
+        reader.band(root["proof"]["bands"].items()[0])
 
 
 def test_the_size_of_a_file(tmp_path):
