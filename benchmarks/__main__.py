@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ("paper", "search", "scaling", "workbench", "ferro", "dynamics")
+ALL = ("paper", "search", "scaling", "commands", "workbench", "ferro", "dynamics")
 
 for name in sys.argv[1:] or ALL:
     print(f"\n=== {name} ===", flush=True)

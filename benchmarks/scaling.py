@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from distributed import LocalCluster
@@ -47,14 +48,9 @@ def main() -> None:
     watch, began = Stopwatch(), time.perf_counter()
     verifier.check(long, watch)
     one, sizes, local = time.perf_counter() - began, watch.sizes, potts("check", long, "--workers", 2)
-    print(
-        f"{long}: {one:.1f} s on one core, {local.seconds:.1f} s on two: {one / local.seconds:.2f}×, {local.megabytes:.0f} MB"
-    )
+    print(f"{Path(long).name}: {one:.1f} s on one core, {local.seconds:.1f} s on two: {one / local.seconds:.2f}×")
     print(f"{len(sizes):,} units, {sum(sizes):.0f} s in all, the largest {max(sizes):.2f} s")
-    print(
-        f"they allow {speed_up(sizes, 64):.0f}× on 64 cores and {speed_up(sizes, 1000):.0f}× on 1,000",
-        flush=True,
-    )
+    print(f"they allow {speed_up(sizes, 64):.0f}× on 64 cores and {speed_up(sizes, 1000):.0f}× on 1,000", flush=True)
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         dask = potts("check", long, "--scheduler", cluster.scheduler_address).seconds
     print(f"Dask with two workers: {dask:.1f} s, {dask / local.seconds - 1:+.0%} against local workers")

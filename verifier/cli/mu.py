@@ -65,16 +65,11 @@ def one_pair(args: Namespace, region: "Region", λ: "Interval") -> Answer:
 
 def every_class(args: Namespace, region: "Region", λ: "Interval", workers: "Workers") -> Answer:
     """Text is streamed, since the list can be long."""
-    from verifier.model.numbers import exact
-    from verifier.prover.mu import pairs
-    from verifier.report.pairs import function_text
+    from verifier.report.pairs import class_list
 
     classes, count = [], 0
-    for count, found in enumerate(pairs(region, args.q, args.free), 1):  # noqa: B007
-        workers.keep_time()
-        row = {"boundary": found.boundary, "function": function_text(found, λ)}
-        if λ[0] == λ[1]:
-            row["mu"] = exact(found.mu(λ[0])) if any(found.weights(λ[0])) else "undefined"
+    for row in class_list(region, args.q, args.free, λ, workers):
+        count += 1
         if args.json:
             classes.append(row)
         else:

@@ -117,14 +117,14 @@ class Classes:
             prefixes, slots = np.concatenate(list(descend(prefixes, slots[:1]))), slots[1:]
         return descend(prefixes[part::parts].copy(), slots)
 
-    def spins(self, row: np.ndarray) -> list[int]:
-        """The spin of each of `groups` in one boundary of the class."""
-        spins = []
-        for slot in self.group_slots:
-            counts = np.bitwise_count(row & np.uint64((1 << slot.width) - 1 << slot.first))
-            chosen = np.repeat(np.arange(1, self.q + 1), counts).tolist()
-            spins += chosen + [FREE] * (slot.width - len(chosen))
-        return spins
+    def spins(self, rows: np.ndarray) -> Any:
+        """The spin of each of `groups` in one boundary of the class: a list for a row, and lists for rows."""
+        spins = np.empty((*rows.shape[:-1], len(self.groups)), int)
+        for first, width, _, _ in self.group_slots:
+            up_to = np.bitwise_count(rows & np.uint64((1 << width) - 1 << first)).cumsum(axis=-1)
+            for n in range(width):
+                spins[..., first + n] = np.where(up_to[..., -1] > n, (up_to <= n).sum(axis=-1) + 1, FREE)
+        return spins.tolist()
 
     def values(self, circuit: Circuit, rows: np.ndarray, nodes: Sequence[float]) -> np.ndarray:
         """values[node, output, row] in doubles, padded to a whole number of lanes."""

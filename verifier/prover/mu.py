@@ -24,11 +24,7 @@ from verifier.model.sweep import Sweep
 from verifier.prover.climb import Climber, one_step_ratio
 from verifier.prover.encode import round_up
 
-MAX_WORK, MAX_LISTED, MAX_CELLS = (
-    3 * 10**14,
-    2 * 10**7,
-    1000,
-)  # classes × products; classes; cells of one pair
+MAX_WORK, MAX_LISTED, MAX_CELLS = 3 * 10**14, 2 * 10**7, 1000  # classes × products; classes; cells of one pair
 
 
 @dataclass(frozen=True)
@@ -122,18 +118,22 @@ def _affordable(region: Region, q: int, classes: Classes | None = None, most: fl
     return classes
 
 
-def pairs(region: Region, q: int, free: bool = False) -> Iterator[Pair]:
+def listed_classes(region: Region, q: int, free: bool) -> Classes:
+    return _affordable(region, q, Classes(region, q, region.groups(q), 1, False) if free else None, MAX_LISTED)
+
+
+def pairs(region: Region, q: int, free: bool = False, part: int = 0, parts: int = 1) -> Iterator[Pair]:
     """One pair of every class. The free spin on a lone edge is never the worst, and is left out unless `free`."""
-    every = Classes(region, q, region.groups(q), 1, False) if free else None
-    classes = _affordable(region, q, every, MAX_LISTED)
+    classes = listed_classes(region, q, free)
     circuit = one_step.weights(region.lattice, region.cells, q)
     width = (q ** len(region.cells)).bit_length()  # no coefficient is wider, so one integer holds a polynomial
     template = write_pair(from_groups(classes.groups, range(len(classes.groups))), region)
     columns = list(map(int, template.split(",")))
-    for rows in classes.walk(classes.group_slots):
+    for rows in classes.walk(classes.group_slots, part, parts):
         for chunk in chunks(rows, 1 + 2**17 // circuit.size):
-            for row, packed in zip(chunk, classes.exact(circuit, chunk, mpz(1) << width).T, strict=True):
-                spins = classes.spins(row)
+            for spins, packed in zip(
+                classes.spins(chunk), classes.exact(circuit, chunk, mpz(1) << width).T, strict=True
+            ):
                 c = tuple(fmpq_poly(list(map(int, unpack(x, width)))) for x in packed)
                 yield Pair(region, ",".join(str(spins[n]) for n in columns), c)
 

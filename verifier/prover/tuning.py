@@ -166,8 +166,7 @@ def sweep(task: Obligation, part: int, parts: int, deadline: float) -> tuple[np.
     inequality = task.inequality()
     run, classes = Sweep(inequality, deadline), inequality.classes
     for rows, near in () if inequality.trivial(task.λ[0]) else run.suspects(*task.λ, part, parts):
-        spins = [classes.spins(row) for row in rows[:: len(rows) // 64 + 1]]
-        return np.array(spins, np.int16), np.array(near)
+        return np.array(classes.spins(rows[:: len(rows) // 64 + 1]), np.int16), np.array(near)
     return np.zeros((0, len(classes.groups)), np.int16), np.array(0.0)
 
 

@@ -1,18 +1,40 @@
 """A boundary pair and its μ_X(λ), for people and for scripts."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpq_poly
 
+from verifier.checker.workers import Workers
 from verifier.model.numbers import Interval, decimal, exact, plain
 from verifier.model.polynomials import polynomial_text, λ
-from verifier.prover.mu import Pair
+from verifier.model.region import Region
+from verifier.prover.mu import Pair, listed_classes, pairs
+
+LINES = 3000  # about how many classes a worker lists at a time
 
 
 def function_text(pair: Pair, interval: Interval) -> str:
     branches = ["({}) / ({})".format(*map(polynomial_text, pair.branch(spin))) for spin in pair.heavier(interval)]
     return branches[0] if len(branches) == 1 else f"max({', '.join(branches)})"
+
+
+def class_list(region: Region, q: int, free: bool, interval: Interval, workers: Workers) -> Iterator[dict[str, str]]:
+    """Each class's boundary and μ_X(λ) and, at a single λ, its value."""
+    classes = listed_classes(region, q, free)
+    parts = classes.estimate(classes.group_slots) // LINES + 1
+    for lines in workers.map(_part_of_list, [(region, q, free, interval, part, parts) for part in range(parts)]):
+        yield from lines
+
+
+def _part_of_list(region: Region, q: int, free: bool, interval: Interval, *part: int) -> list[dict[str, str]]:
+    lines, (a, b) = [], interval
+    for found in pairs(region, q, free, *part):
+        lines.append({"boundary": found.boundary, "function": function_text(found, interval)})
+        if a == b:
+            lines[-1]["mu"] = exact(found.mu(a)) if any(found.weights(a)) else "undefined"
+    return lines
 
 
 def coefficients(p: fmpq_poly) -> list[str]:
