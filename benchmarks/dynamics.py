@@ -161,11 +161,7 @@ def chains(pythons: dict[str, str | None]) -> None:
 def estimates() -> None:
     heading("an estimate without a guarantee, beside two_step_baseline.py")
     ours, result = timed(partial(dynamics.estimate, dynamics.load_system("32x32", 6), 0, "0.1", confidence=None))
-    row(
-        f"32 × 32, q = 6, λ = 0, ε = 0.1: standard error {result.error:.1%}",
-        ours,
-        two_step_baseline.measure(),
-    )
+    row(f"32 × 32, q = 6, λ = 0, ε = 0.1: standard error {result.error:.1%}", ours, two_step_baseline.measure())
     sides = (6, 12, 24, 32, 40)
     print(f"\n{'guaranteed, ε = 0.1, confidence 0.95':<40}" + "".join(f"{f'{n} × {n}':>10}" for n in sides))
     for q, λ in [(6, "0"), (5, "0"), (3, "1/2")]:

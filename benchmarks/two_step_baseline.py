@@ -172,20 +172,8 @@ def check(rows, table, sizes, here, weight, inner, outer):
                                 if weight[i]:
                                     total, k = p[i, 0] + p[i, 1] + p[i, 2] + p[i, 3] + p[i, 4], int(j > 1)
                                     y += weight[i] * max(
-                                        product(
-                                            cj,
-                                            S * p[i, 0],
-                                            total - p[i, j],
-                                            inner[i, k, 0, 0],
-                                            inner[i, k, 0, 1],
-                                        ),
-                                        product(
-                                            cj,
-                                            S * p[i, j],
-                                            total - p[i, 0],
-                                            inner[i, k, 1, 0],
-                                            inner[i, k, 1, 1],
-                                        ),
+                                        product(cj, S * p[i, 0], total - p[i, j], inner[i, k, 0, 0], inner[i, k, 0, 1]),
+                                        product(cj, S * p[i, j], total - p[i, 0], inner[i, k, 1, 0], inner[i, k, 1, 1]),
                                     )
                             if j == 1:
                                 y2 = y

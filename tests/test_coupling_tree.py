@@ -101,11 +101,7 @@ def samples(source: str, count: int, configurations: int):
         a, b = argument.band.λ
         for n in range(count if argument.band.states else 2):
             λ = a if n % 3 < 2 else a + (b - a) * random.randint(1, 4) / 4
-            yield (
-                argument,
-                λ,
-                random_pair(random, read.lattice, read.q, random.randint(3, most) if n % 2 else most),
-            )
+            yield (argument, λ, random_pair(random, read.lattice, read.q, random.randint(3, most) if n % 2 else most))
 
 
 @every_lattice
@@ -123,12 +119,7 @@ def test_the_descendants_of_a_tree_pair_are_tree_pairs(name):
 def test_the_tree_bounds_the_total_variation(name):
     """Lemma A, with all the cells at distance d or more for Λ."""
     random, lattice, sharpest = Random(name), LATTICES[name], 0
-    for q, λ in [
-        (2, Fraction(1, 3)),
-        (3, Fraction(1, 9)),
-        (4, Fraction(2, 5)),
-        (lattice.degree + 1, Fraction(0)),
-    ] * 2:
+    for q, λ in [(2, Fraction(1, 3)), (3, Fraction(1, 9)), (4, Fraction(2, 5)), (lattice.degree + 1, Fraction(0))] * 2:
         X, memo = random_pair(random, lattice, q, min(6, int(log(3000, q)))), {}
         distance = oracle.distances(lattice, X.cells, X.cells[:1])
         for d in set(distance.values()):
@@ -170,10 +161,7 @@ def test_the_induction_step_holds_on_the_tree_itself(source):
         if isinstance(case, Trivial):
             assert not X.orders()[0]
         elif isinstance(case, OneStep):
-            references, below = (
-                possible(lattice, X.s, absent, case.children),
-                children(X, X.orders()[0], (1, 2)),
-            )
+            references, below = (possible(lattice, X.s, absent, case.children), children(X, X.orders()[0], (1, 2)))
             total = sum(follow(band, Y, references[Y.cells[0]])[2] for Y in below)
             assert X.gamma(λ, 1) <= band.lemmas[case.lemma.name].bound
             assert X.gamma(λ, 1) * total <= band.rate * v

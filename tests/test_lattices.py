@@ -56,7 +56,4 @@ def test_a_users_lattice_needs_no_code_and_gets_no_standard_name(name, q):
 
 def test_a_lattice_with_no_symmetry_listed(tmp_path):
     (tmp_path / "l").write_text(SQUARE.replace("symmetry 0,1 1,0", ""))
-    assert verifier.prove(6, lattice=tmp_path / "l", workers=verifier.Workers(1)).theorem.claim["lambda"] == [
-        "0",
-        "1",
-    ]
+    assert verifier.prove(6, lattice=tmp_path / "l", workers=verifier.Workers(1)).theorem.claim["lambda"] == ["0", "1"]

@@ -53,10 +53,7 @@ def test_a_stopped_search_resumes_to_the_same_certificate(stop, tmp_path, uninte
                 run.wait(2)
         printed, errors = run.communicate()
     assert run.returncode == (3 if stop == signal.SIGINT else -stop)
-    assert stop == signal.SIGKILL or (json.loads(printed)["status"], b"Traceback" in errors) == (
-        "unfinished",
-        False,
-    )
+    assert stop == signal.SIGKILL or (json.loads(printed)["status"], b"Traceback" in errors) == ("unfinished", False)
     assert output.read_text() == "old" and journal.exists()
     assert potts_json(*PROVE, "-o", output, "--workers", 1)[0] == 0
     assert output.read_bytes() == uninterrupted and not journal.exists()
@@ -115,10 +112,7 @@ def test_the_parts_of_a_sweep_find_a_fault_between_them():
 def cluster():
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
-        local.get_client() as client,
-    ):
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local, local.get_client() as client:
         yield client
 
 

@@ -156,10 +156,7 @@ def test_pruning_reaches_every_class_that_fails(name, seed):
     needed = {key for boundary, _, key in table(o) if all(boundary[edge] for edge in lone)}
     K = sorted(scores[key] for key in needed)[len(needed) * 2 // 3] - HAIR
     inequality, met = replace(o, bound=K).inequality(), set()
-    circuit, band = (
-        inequality.circuit(len(o.window.cells)),
-        (o.λ[0] - Fraction(1, 7), o.λ[0] + Fraction(1, 9)),
-    )
+    circuit, band = (inequality.circuit(len(o.window.cells)), (o.λ[0] - Fraction(1, 7), o.λ[0] + Fraction(1, 9)))
     for part in range(3):
         suspects = [rows for rows, _ in Sweep(inequality).suspects(*band, part, 3)]
         for rows in [np.unique(np.concatenate(suspects), axis=0)] if suspects else []:

@@ -124,23 +124,14 @@ def test_below_the_papers_range_it_says_what_breaks(potts_json, tmp_path):
     old.write_text("kept")
     code, found = potts_json("prove", "--method", "paper", "--q", 5, "--lambda", "0.12:1", "-o", old)
     assert (code, found["status"], found["claim"]["lambda"]) == (1, "rejected", ["3/25", "1"])
-    assert (found["broken"][0]["inequality"], found["broken"][0]["excess"]) == (
-        "μ(Q1)·(V + Γ + V) < Γ",
-        "0.014502",
-    )
+    assert (found["broken"][0]["inequality"], found["broken"][0]["excess"]) == ("μ(Q1)·(V + Γ + V) < Γ", "0.014502")
     assert old.read_text() == "kept"
     assert potts_json("prove", "--method", "paper", "--q", 5, "--lambda", "0.126:1")[0] == 0
 
 
 def test_damaged_certificates_fail_under_python_O(tmp_path):
     text = (ROOT / "certificates" / "paper" / "q6.json").read_text("utf-8")
-    damaged = [
-        "",
-        "{}",
-        text[: len(text) // 2],
-        text.replace('"q":6', '"q":5'),
-        text.replace("20559/59000", "0.347"),
-    ]
+    damaged = ["", "{}", text[: len(text) // 2], text.replace('"q":6', '"q":5'), text.replace("20559/59000", "0.347")]
     assert text not in damaged
     files = [tmp_path / f"{n}.json" for n in range(len(damaged))]
     for file, content in zip(files, damaged, strict=True):

@@ -109,12 +109,7 @@ def diamond_certificate(states):
             [["root", turn[c[0] - g[0], c[1] - g[1]]] for g in lattice.after((f, c)) if g not in absent]
             for c in children
         ]
-        rule = {
-            "window": outward(lattice, f, sorted(present)),
-            "hard": True,
-            "grandchildren": below,
-            "plans": [plan],
-        }
+        rule = {"window": outward(lattice, f, sorted(present)), "hard": True, "grandchildren": below, "plans": [plan]}
         known = {"edge": [w, f], "present": sorted(present), "absent": sorted(absent)}
         made[key(present)] = known | {
             "value": f"{entry['value']}/4096",
@@ -172,10 +167,6 @@ def test_a_plan_is_skipped_only_as_the_exact_mirror_image_of_the_other():
         n for n, s in states.items() if len(s["proof"].get("plans", ())) == 2 and f"{n}.proof.plans[1]" not in swept
     )
     plan = states[name]["proof"]["plans"][1]
-    for change in (
-        {"order": plan["order"][::-1]},
-        {"outer": ["1", "0", "0"]},
-        {"inner": plan["inner"][::-1]},
-    ):
+    for change in ({"order": plan["order"][::-1]}, {"outer": ["1", "0", "0"]}, {"inner": plan["inner"][::-1]}):
         states[name]["proof"]["plans"][1] = plan | change
         assert len(obligations(certificate)) == len(swept) + 1

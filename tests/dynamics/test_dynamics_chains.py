@@ -14,15 +14,7 @@ from flint import fmpq
 
 from verifier.checker.ferro import graphs
 from verifier.checker.ferro.swendsen_wang import transitions
-from verifier.dynamics import (
-    Graph,
-    from_networkx,
-    heat_bath,
-    load_system,
-    random_regular,
-    sample,
-    sample_graph,
-)
+from verifier.dynamics import Graph, from_networkx, heat_bath, load_system, random_regular, sample, sample_graph
 from verifier.dynamics.clusters import cluster_step
 from verifier.dynamics.sampling import ERGODIC, STUCK, state_of
 from verifier.model.errors import Malformed, Unfinished

@@ -92,11 +92,7 @@ def test_files_as_people_save_them(tmp_path, save):
         system = load_system(path, verifier.load_lattice("square"))
         return [*system.regions.values()], [[case.pattern for case in s.cases] for s in system.sets.values()]
 
-    for text, load in (
-        ("###.\n#f##\n", verifier.load_region),
-        (DICED, verifier.load_lattice),
-        (PAPER, cases),
-    ):
+    for text, load in (("###.\n#f##\n", verifier.load_region), (DICED, verifier.load_lattice), (PAPER, cases)):
         (tmp_path / "plain").write_bytes(text.encode())
         (tmp_path / "saved").write_bytes(save(text).encode())
         assert load(tmp_path / "saved") == load(tmp_path / "plain")
@@ -114,11 +110,7 @@ def test_a_title_keeps_its_url(tmp_path):
         (verifier.load_region, b"f#\n\n#f\n", "line 3: a second f"),
         (verifier.load_region, b"f\n#\n", "line 1: w, the cell below f, must be absent"),
         (verifier.load_region, b"#\n\xe9f\n", "line 2: not UTF-8"),
-        (
-            verifier.load_lattice,
-            DICED.replace("period 1,2", "period 1,2.5").encode(),
-            "line 4: '1,2.5' is not",
-        ),
+        (verifier.load_lattice, DICED.replace("period 1,2", "period 1,2.5").encode(), "line 4: '1,2.5' is not"),
         (verifier.load_lattice, DICED.replace("0,1  1,1", "1,1  0,1").encode(), "the order of the steps"),
         (verifier.load_lattice, (DICED + "symmetry 1,1 0,1").encode(), "line 11: this matrix is no symmetry"),
         (verifier.load_lattice, DICED.replace("diced", "square").encode(), "not the standard square"),

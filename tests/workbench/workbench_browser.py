@@ -71,12 +71,7 @@ class Browser:
 @contextmanager
 def browser(profile):
     """Chromium reads descriptor 3 and writes descriptor 4, and has no sandbox for root."""
-    command = [
-        CHROMIUM,
-        *FLAGS.split(),
-        f"--user-data-dir={profile}",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-    ]
+    command = [CHROMIUM, *FLAGS.split(), f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]
     shell = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
     with subprocess.Popen([*shell, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:

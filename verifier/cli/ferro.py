@@ -104,25 +104,14 @@ def register(commands: Any) -> None:
     parser.add_argument("--k", type=integer, required=True, help="the number of colours")
     parser.add_argument("--write-graph", metavar="FILE", help="save the subdivision: .graphml, .gml or edges")
 
-    add(
-        "torpid",
-        "the least q that makes Swendsen–Wang torpid at B_o",
-        torpid,
-        "degree",
-        optional=("q", "digits"),
-    )
+    add("torpid", "the least q that makes Swendsen–Wang torpid at B_o", torpid, "degree", optional=("q", "digits"))
 
     parser = add("chain", "the exact Swendsen–Wang chain on a tiny graph", chain, "q", optional=())
     parser.add_argument("graph", metavar="GRAPH", help=GRAPH)
     parser.add_argument("--B", required=True, metavar="X", help="the rational weight of a monochromatic edge")
 
     add("reconstruction", "non-reconstruction on the tree", at_point("reconstruction"), *POINT)
-    add(
-        "identities",
-        "the algebra of the proofs, for symbolic q and Δ",
-        lambda api, _: api.identities(),
-        optional=(),
-    )
+    add("identities", "the algebra of the proofs, for symbolic q and Δ", lambda api, _: api.identities(), optional=())
 
     parser = add_command(ferro, "paper", "certify every result of the paper at its test points", paper)
     parser.add_argument("-o", "--output", metavar="DIR", help="save the certificates in this folder")

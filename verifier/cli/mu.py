@@ -58,8 +58,7 @@ def one_pair(args: Namespace, region: "Region", λ: "Interval") -> Answer:
     data = pair_data(found, λ[0]) | {"nu": exact(found.nu(λ[0]))}
     lines += [f"At λ = {plain(λ[0])}:", f"  c = {', '.join(data['c'])}"]
     return Answer(
-        data,
-        "\n".join([*lines, f"  ν = {value_text(found.nu(λ[0]))}", f"  μ = {value_text(found.mu(λ[0]))}"]),
+        data, "\n".join([*lines, f"  ν = {value_text(found.nu(λ[0]))}", f"  μ = {value_text(found.mu(λ[0]))}"])
     )
 
 

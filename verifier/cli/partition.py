@@ -92,10 +92,7 @@ def estimated(args: Namespace) -> Answer:
     system = system_of(args)
     result = estimate(system, args.λ, args.epsilon, **options)
     data = {"cells": len(system), "q": args.q, "exact": not result.value, "epsilon": exact(result.ε)}
-    data |= {
-        "guaranteed": bool(result.confidence),
-        "confidence": result.confidence and exact(result.confidence),
-    }
+    data |= {"guaranteed": bool(result.confidence), "confidence": result.confidence and exact(result.confidence)}
     if not result.value:
         return Answer(data | {"value": "0"}, f"Z = 0: {NO_COLOURING}")
     if result.confidence:
@@ -104,12 +101,7 @@ def estimated(args: Namespace) -> Answer:
     else:
         claim = "an estimate without a guarantee" + ("" if args.no_guarantee else ": none fits the budget")
     value = rounded(result.value)
-    data |= {
-        "value": exact(Fraction(value)),
-        "scientific": f"{value:e}",
-        "message": claim,
-        "seed": args.seed or 0,
-    }
+    data |= {"value": exact(Fraction(value)), "scientific": f"{value:e}", "message": claim, "seed": args.seed or 0}
     data |= {"standard_error": result.error, "trials": result.trials, "width": result.width}
     measured = f"measured standard error {result.error:.2%}, from {result.trials:,} trials"
     if not result.trials:

@@ -80,12 +80,7 @@ def run(args: Namespace) -> Answer:
 
     count, size = samples.spins.shape
     density = samples.monochromatic.mean() / size
-    data = {
-        "method": samples.method,
-        "exact": samples.exact,
-        "message": samples.law,
-        "sweeps": samples.sweeps,
-    }
+    data = {"method": samples.method, "exact": samples.exact, "message": samples.law, "sweeps": samples.sweeps}
     data |= {"seed": args.seed, "shape": spins.shape, "monochromatic": samples.monochromatic.tolist()}
     data |= {"files": args.files} | ({"vertices": names} if names else {})
     lines = [

@@ -77,10 +77,7 @@ def fixpoints(
     """
     claim = arguments("fixpoints", matrix=matrix_data(matrix), degree=degree, digits=digits)
     B, d = read_matrix(claim["matrix"], MAX_SPINS), inputs.degree(claim["degree"], inputs.MAX_DEGREE_AT_B) - 1
-    (
-        claim["digits"].integer(1, MAX_DIGITS),
-        arguments("fixpoints", cells=cells)["cells"].integer(1, MAX_TREE // 3),
-    )
+    (claim["digits"].integer(1, MAX_DIGITS), arguments("fixpoints", cells=cells)["cells"].integer(1, MAX_TREE // 3))
     target = fmpq(*rational(gap, "gap").as_integer_ratio())
     if not target > 0:
         raise Malformed("gap: must be positive")

@@ -6,14 +6,7 @@ from collections import Counter
 from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
 from verifier.checker.ferro.graphs import Graph, read_graph
-from verifier.checker.ferro.reductions import (
-    build_gadget,
-    colouring_count,
-    compose,
-    gadget_shape,
-    is_hard,
-    subdivide,
-)
+from verifier.checker.ferro.reductions import build_gadget, colouring_count, compose, gadget_shape, is_hard, subdivide
 from verifier.ferromagnet.certified import DIGITS, Certified, Json, arguments, certify, least
 from verifier.ferromagnet.formats import NxGraph, graph_data
 from verifier.ferromagnet.potts import at_point

@@ -76,10 +76,7 @@ class Roots:
 
     def thresholds(self) -> Json:
         with gmpy2.context(precision=self.bits):
-            return {
-                "bits": self.bits,
-                "rho": self.witness(self.rho, 1, lambda y: P(self.q, self.d, y, y**self.d)),
-            }
+            return {"bits": self.bits, "rho": self.witness(self.rho, 1, lambda y: P(self.q, self.d, y, y**self.d))}
 
     def fixpoints(self, B: fmpq | str) -> Json:
         """All the witnesses that a phase diagram needs at B."""

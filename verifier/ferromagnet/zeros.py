@@ -5,14 +5,7 @@ from typing import Any
 
 from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
-from verifier.checker.ferro.fixpoints import (
-    MAX_BITS,
-    MAX_FIXPOINTS,
-    edge_law,
-    has_one_zero,
-    jacobian,
-    residual,
-)
+from verifier.checker.ferro.fixpoints import MAX_BITS, MAX_FIXPOINTS, edge_law, has_one_zero, jacobian, residual
 from verifier.checker.ferro.matrix import Matrix
 from verifier.checker.ferro.reals import Real, ends
 from verifier.ferromagnet.certified import Json

@@ -48,11 +48,7 @@ class Journal:
         self.database: sqlite3.Connection | None = None
 
     def map(
-        self,
-        function: Callable[..., Arrays],
-        tasks: Sequence[tuple[Any, ...]],
-        *unkeyed: Any,
-        label: str = "",
+        self, function: Callable[..., Arrays], tasks: Sequence[tuple[Any, ...]], *unkeyed: Any, label: str = ""
     ) -> list[Arrays]:
         """`unkeyed` arguments follow each task's own, and must not affect a result."""
         if self.path is None:

@@ -64,12 +64,7 @@ def state_json(pattern: Pattern, value: Fraction, proof: Json) -> Json:
 
 
 def band_json(λ: Interval, rate: Fraction, **states: Any) -> Json:
-    return {
-        "lambda": list(map(plain, λ)),
-        "rate": plain(rate),
-        "rule": "states" if states else "one-cell",
-        **states,
-    }
+    return {"lambda": list(map(plain, λ)), "rate": plain(rate), "rule": "states" if states else "one-cell", **states}
 
 
 def mixing_claim(lattice: Lattice, q: int, λ: Interval) -> Json:

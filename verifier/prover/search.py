@@ -137,10 +137,7 @@ class Search:
         yield b, bands
         a = next(x for n in range(1001) if not known_obstacle(self.lattice, self.q, x := n * STEP))
         cost = self.two_step_cost()
-        for steps, budget, most in (
-            (1, CHEAP, CHEAP + 4 * min(cost, MAX_COST)),
-            (2, CHEAP + 4 * cost, MAX_COST),
-        ):
+        for steps, budget, most in ((1, CHEAP, CHEAP + 4 * min(cost, MAX_COST)), (2, CHEAP + 4 * cost, MAX_COST)):
             system, settled, top = None, bands, b
             while b > a and budget <= most:
                 system = system or self.start(steps, max(a, b - 20 * STEP))

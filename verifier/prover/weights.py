@@ -45,10 +45,7 @@ def solve(trees: Trees, bounds: Mapping[str, Fraction]) -> tuple[Weights, Fracti
         for rule in rules:
             image[rule.set] = max(image[rule.set], demand(rule, bounds, v))
         top = max(closed(image).values()) or 1
-        v, old = (
-            {name: round_up(max((v[name] + 3 * image[name] / top) / 4, FLOOR), PLACES) for name in order},
-            v,
-        )
+        v, old = ({name: round_up(max((v[name] + 3 * image[name] / top) / 4, FLOOR), PLACES) for name in order}, v)
         if v == old:
             break
     v = closed({name: Fraction(round(x * 10**7), 10**7) for name, x in v.items()})
@@ -76,10 +73,7 @@ def broken(trees: Trees, bounds: Mapping[str, Fraction], v: Weights, rate: Fract
     ]
     return Rejected(
         "\n".join(
-            [
-                f"the recurrences do not contract: with the best weights the rate is {decimal(rate, 6, up=False)}",
-                *lines,
-            ]
+            [f"the recurrences do not contract: with the best weights the rate is {decimal(rate, 6, up=False)}", *lines]
         ),
         rate=plain(round_up(rate, 6)),
         broken=worst,

@@ -182,10 +182,7 @@ class BandReport:
         yield Heading(4, "States and their cases")
         for n, (name, rows) in enumerate(groupby(drawn, lambda row: row.leaf.state), 1):
             state = self.argument.band.states[name]
-            first = (
-                of_pattern(self.lattice, state.pattern),
-                [clipped(name), f"v = {bound(state.value, up=True)}"],
-            )
+            first = (of_pattern(self.lattice, state.pattern), [clipped(name), f"v = {bound(state.value, up=True)}"])
             panels = [first, *((of_row(row), [f"case {row.number}", row.rule]) for row in rows)]
             caption = f"The state {clipped(name)}, and the cases into which it splits."
             yield Gallery(f"{self.name}-state-{n}", caption, panels)
@@ -197,11 +194,7 @@ class BandReport:
             if isinstance(row.leaf.case, OneStep):
                 (need, have), m = row.sides, bound(row.obligations[0].bound, up=True)
                 total = " + ".join(bound(v, up=True) for v in row.children) or "0"
-                sides = (
-                    decimal(need, 9, up=True),
-                    decimal(have, 9, up=False),
-                    decimal(have - need, 9, up=False),
-                )
+                sides = (decimal(need, 9, up=True), decimal(have, 9, up=False), decimal(have - need, 9, up=False))
                 rows.append([self.label(row), of_row(row), row.rule, f"{m}·({total})", *sides])
         if rows:
             caption = (

@@ -33,10 +33,7 @@ def closed_form_chart(q: int, Δ: int, λ: Interval, ρ: Fraction | None, word: 
     """Without a rate, the bound is 1/(Δ − 1), and strict."""
     level = float((ρ or Fraction(1)) / (Δ - 1))
     label = f"{word} bound {'ρ' if ρ else '1'}/(Δ − 1)"
-    series = [
-        Series("Lemma 7's bound on μ", lemma_7(q, Δ, λ)),
-        Series(label, [(float(x), level) for x in λ], "dashed"),
-    ]
+    series = [Series("Lemma 7's bound on μ", lemma_7(q, Δ, λ)), Series(label, [(float(x), level) for x in λ], "dashed")]
     caption = f"max μ against λ at q = {q}, Δ = {Δ}: Lemma 7's closed form, under the {label}."
     return caption, line_chart("max μ against λ", series, "λ", "μ")
 

@@ -69,12 +69,7 @@ def explain(
 
 def _heading(reading: Reading, brief: bool) -> tuple[list[str], dict[str, Any]]:
     if reading.theorem is None:
-        data = {
-            "status": reading.status,
-            "claim": reading.claim,
-            "message": UNCHECKED,
-            "sha256": reading.sha256,
-        }
+        data = {"status": reading.status, "claim": reading.claim, "message": UNCHECKED, "sha256": reading.sha256}
         lines = [UNCHECKED, f"The file claims {reading.statement}.", ""]
     else:
         data, text = theorem_data(reading.theorem), theorem_text(reading.theorem)

@@ -60,12 +60,7 @@ def details_text(theorem: Theorem) -> str:
         heading = "Fixpoints R with t entries y^d and the rest 1; a is the largest α_i, and p that of R/ΣR"
         head = ["phase", "t", "count", "y", "a", "p"]
         rows = [
-            [
-                one["phase"] or "",
-                str(one["t"]),
-                brief([one["count"]] * 2),
-                *(brief(one[key]) for key in "yap"),
-            ]
+            [one["phase"] or "", str(one["t"]), brief([one["count"]] * 2), *(brief(one[key]) for key in "yap")]
             for one in fixpoints
         ]
     else:
@@ -109,11 +104,7 @@ def phase_diagram(q: int, degree: int, marks: list[float], B: float | None) -> P
     values = sorted({max(3, min(MAX_Q, max(2 * q, 12)) * n**2 // 900) for n in range(31)} | {q})
     rows, log = [limits(n, degree) for n in values], is_spread(marks)
     series = [
-        Series(
-            name,
-            [(n, row[k] - log) for n, row in zip(values, rows, strict=True)],
-            "line" if k == 1 else "dashed",
-        )
+        Series(name, [(n, row[k] - log) for n, row in zip(values, rows, strict=True)], "line" if k == 1 else "dashed")
         for k, name in enumerate(NAMES)
     ]
     series += [Series("this B", [(q, B - log)], "points")] if B is not None else []
@@ -129,10 +120,7 @@ def majority(q: int, degree: int, right: float, column: int) -> list[Series]:
     points = branch(q, degree - 1, 1, right)
     turn = min(range(len(points)), key=lambda n: points[n][0])
     curve = [(point[0], point[column]) for point in points]
-    return [
-        Series("ordered", curve[turn:], colour=1),
-        Series("t = 1, unstable", curve[: turn + 1], "dashed", 1),
-    ]
+    return [Series("ordered", curve[turn:], colour=1), Series("t = 1, unstable", curve[: turn + 1], "dashed", 1)]
 
 
 def free_energies(q: int, degree: int, marks: list[float]) -> Picture:

@@ -45,14 +45,7 @@ def lemma_table(proof: "Proof") -> str:
             top = f"{decimal(found.lower, 6, up=False)} to {decimal(found.upper, 6, up=True)}"
         cells = draw(found.witness.region.s, found.witness.region.cells).replace("\n", " / ")
         rows.append(
-            (
-                name,
-                cells,
-                top,
-                plain(found.at),
-                decimal(band.lemmas[name].bound, 6, up=True),
-                found.witness.boundary,
-            )
+            (name, cells, top, plain(found.at), decimal(band.lemmas[name].bound, 6, up=True), found.witness.boundary)
         )
     weights = dict.fromkeys(f"{name.split()[0]} = {plain(state.value)}" for name, state in band.states.items())
     heading = f"{proof.lemma or 'Bounds on μ'}: q = {proof.theorem.claim['q']}, {range_words(band.λ)}"

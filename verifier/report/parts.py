@@ -92,10 +92,7 @@ class Explainer:
     def band(self, n: int) -> Data:
         argument = self.outline.arguments[n - 1]
         band, data = argument.band, self.constants(n, argument)
-        self.lines += [
-            f"Band {n}: {band_words(argument)}",
-            f"  C = {number(argument.C)}; η = {number(argument.η)}",
-        ]
+        self.lines += [f"Band {n}: {band_words(argument)}", f"  C = {number(argument.C)}; η = {number(argument.η)}"]
         if argument.induction is None:
             q, Δ = self.outline.q, self.outline.lattice.degree
             return {"band": data | one_cell(self.lines, q, Δ, band.λ[0], band.rate)}
@@ -199,10 +196,7 @@ class Explainer:
         self.lines.append(f"  Plan {k}{side}. Outer (β, s, κ) = ({triple(plan.outer)}); inner (β, s, t):")
         rows: list[Sequence[str]] = [("child", "W", "j", "a = 1", "a = j")]
         for cell, W, inner in zip(plan.order, o.W, plan.inner, strict=True):
-            rows += [
-                (point(cell), in_full(W), "2", *map(triple, inner[0])),
-                ("", "", ">2", *map(triple, inner[1])),
-            ]
+            rows += [(point(cell), in_full(W), "2", *map(triple, inner[0])), ("", "", ">2", *map(triple, inner[1]))]
         self.lines.append(indent(columns(rows).rstrip("\n"), "  "))
         data: Data = {"order": plan.order, "W": list(map(exact, o.W)), "outer": list(map(exact, plan.outer))}
         data["inner"] = [[[list(map(exact, a)) for a in j] for j in child] for child in plan.inner]

@@ -84,6 +84,5 @@ def rows(argument: Argument) -> list[Row]:
 def one_step_rows(every: list[Row]) -> list[Row]:
     """Tightest first, by slack relative to ρ·v."""
     return sorted(
-        (row for row in every if isinstance(row.leaf.case, OneStep)),
-        key=lambda row: -row.sides[0] / row.sides[1],
+        (row for row in every if isinstance(row.leaf.case, OneStep)), key=lambda row: -row.sides[0] / row.sides[1]
     )
