@@ -35,6 +35,18 @@ def test_the_weights_in_doubles_are_the_oracles(hard, count):
         assert values[node, :, n].tolist() == oracle.weights(*where, q, boundary, Fraction(λ), hard=edges)
 
 
+def test_with_two_spins_a_child_has_no_weight_at_the_rest():
+    lattice, cells = standard("honeycomb"), ((0, 0), (1, 1))
+    classes = two_step.tree_classes(Region(lattice, (0, -1), cells), 2, 0, False)
+    rows = classes.options(classes.group_slots)
+    (values,) = classes.values(two_step.weights(lattice, cells, 2, cells[1:]), rows, [0.5])
+    for n, row in enumerate(rows):
+        counts = oracle.two_step_counts(lattice, cells, 2, from_groups(classes.groups, classes.spins(row)), cells[1:])
+        assert values[:, n].tolist() == [
+            oracle.evaluate(x, Fraction(1, 2)) for x in [*counts[None], *counts[2, 0], [0]]
+        ]
+
+
 def test_control_points_are_weighted_sums_of_the_values_at_the_nodes():
     random, terms = np.random.default_rng(0), np.array([[0, 2], [1, 0], [1, 1], [0, 1]])
     values, γ = random.uniform(1, 2, (4, 3, 2)), random.uniform(-1, 1, (4, 6))
@@ -58,7 +70,7 @@ def test_stems_lists_each_class_that_remains_once(count, q):
 def test_extend_keeps_each_class_whose_sum_may_be_positive_once(points, q):
     """Two new variables, one soft and one hard, join rows in which the spins 3 … q are tied or not."""
     random, unit = np.random.default_rng(q), np.eye(q, dtype=np.uint64)
-    rows = np.array([canonical(a + 2 * b) for a, b in zip(unit[[0, -1, -1]], unit[[1, 0, -1]], strict=True)], np.uint64)
+    rows = np.array([canonical(a + 2 * b) for a, b in unit[[[0, 1], [-1, 0], [-1, -1], [0, 0]]]], np.uint64)
     options = np.array([4 * a + 8 * b for a, b in product(unit, repeat=2)])
     by_column = random.uniform(-1, 0.6, (points, len(rows), 3, 4))
     excess = np.zeros((points, len(rows), q))
@@ -77,6 +89,12 @@ def test_extend_keeps_each_class_whose_sum_may_be_positive_once(points, q):
         assert sorted(map(canonical, found)) == sorted(set(map(canonical, joined)))
 
 
+@pytest.mark.parametrize(("total", "kept"), [(-(2.0**-400), 1), (-(2.0**-399), 0)])
+def test_extend_drops_a_class_only_if_its_sum_is_below_the_bound_on_underflow(total, kept):
+    rows, mask = np.zeros((1, 2), np.uint64), np.zeros(2, np.uint64)
+    assert len(kernels.extend(rows, rows, np.full((3, 1, 2), total / 2), mask, np.ones((2, 1)))) == kept
+
+
 def two_step_excess(forms: list[float], constants: np.ndarray, four_β: float, one_minus_a: float) -> Fraction:
     """N − K·D in exact arithmetic, from the forms in the order in which `TwoStepBound` lists them."""
     linear, t, minus_E, *rest = map(Fraction, forms)
@@ -90,7 +108,7 @@ def two_step_excess(forms: list[float], constants: np.ndarray, four_β: float, o
     return Fraction(one_minus_a) * (Y[0] + max(t + sum(Y), 0) ** 2 / (-minus_E * Fraction(four_β))) + linear
 
 
-@pytest.mark.parametrize(("q", "children"), [(2, 1), (3, 2), (4, 3)])
+@pytest.mark.parametrize(("q", "children"), [(2, 2), (3, 1), (4, 2)])
 def test_the_two_step_excess_is_rounded_up_and_by_little(q, children):
     random = np.random.default_rng(q)
     constants = random.uniform(0.1, 1, (q - 1, children, 2, 2))
