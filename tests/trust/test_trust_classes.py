@@ -35,7 +35,7 @@ def test_the_parts_of_a_walk_list_each_class_once(window, q, hard, parts):
     classes = pair_classes(window, q, hard)
     every = (oracle.hard_boundaries if hard else oracle.distinct_boundaries)(SQUARE, window.cells, window.s, q)
     rows = [row for part in range(parts) for rows in classes.walk(classes.group_slots, part, parts) for row in rows]
-    listed = [seen(from_groups(classes.groups, classes.spins(row)), q) for row in rows]
+    listed = [seen(from_groups(classes.groups, spins), q) for spins in classes.spins(np.array(rows))]
     assert sorted(listed) == sorted({seen(B, q) for B in every if all(B.values())})
 
 

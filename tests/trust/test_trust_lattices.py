@@ -31,8 +31,13 @@ def test_a_symmetry_of_a_planar_lattice_must_keep_or_reverse_every_order():
         ("period 1,0", "period 10000,0", "file, line 3: '10000,0' is not a point"),
         ("period 1,0", "period 1_0,0", "file, line 3: '1_0,0' is not a point"),
         ("-1,0\n", "-1,0\n" + "symmetry 1,0 0,1\n" * 49, "file, line 3: a lattice has 1 to 64 sites and at most 48"),
+        (
+            "0,1 1,0 0,-1 -1,0",
+            "0,1 1,1 1,0 1,-1 0,-1 -1,-1 -1,0 -1,1",
+            "file, line 5: the order of the steps is wrong, at",
+        ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_fault_in_a_lattice_file_is_named_with_its_line(old, new, cause):
     with pytest.raises(Malformed) as caught:

@@ -34,6 +34,12 @@ def test_the_groups_at_each_vertex_give_the_boundaries_of_definition_2(name, mos
             assert sorted(sorted(B.items()) for B in found) == sorted(sorted(B.items()) for B in ways)
 
 
+def test_the_edges_of_a_hole_are_one_group():
+    round_it = F, (1, -1), (0, -2), (-1, -1)
+    (hole,) = (group for group in Region(SQUARE, W, round_it).groups(3) if group.vertex == (0, -1))
+    assert (set(hole.cells), hole.spins) == (set(round_it), (0, 1, 2, 3))
+
+
 def test_a_window_has_a_mirror_if_it_is_symmetric_and_w_has_two_sides():
     for cells in subsets([*RING, (1, 0), (-1, 0)], 5):
         symmetric = {(-x, y) for x, y in cells} == set(cells)

@@ -17,6 +17,7 @@ from verifier.model.sweep import Sweep
 SQUARE, HAIR = standard("square"), Fraction(1, 10**30)
 WINDOWS = {
     "a path": Region(standard("honeycomb"), (0, -1), ((0, 0), (1, 1), (2, 1))),
+    "one cell": Region(SQUARE, (0, 1), ((0, 0),)),
     "a cell apart": Region(SQUARE, (0, 1), ((0, 0), (3, 0))),
 }
 
@@ -50,7 +51,7 @@ def suspects(bound: MuBound, a: Fraction, b: Fraction) -> list[tuple[tuple, Frac
 
 @pytest.mark.parametrize("size", [None, 1, 7])
 @pytest.mark.parametrize("rank", [0, 5, -1])
-@pytest.mark.parametrize(("name", "q"), [("a path", 3), ("a cell apart", 2)])
+@pytest.mark.parametrize(("name", "q"), [("one cell", 4), ("a path", 3), ("a cell apart", 2)])
 def test_the_suspects_at_one_point_are_the_classes_that_fail(name, q, rank, size, monkeypatch):
     for module, limit in [(classes, "CHUNK"), (sweep, "CHUNK"), (sweep, "BLOCK"), (sweep, "BATCH")] * bool(size):
         monkeypatch.setattr(module, limit, size)
@@ -65,7 +66,7 @@ def test_the_suspects_at_one_point_are_the_classes_that_fail(name, q, rank, size
 def test_a_suspect_comes_with_a_point_at_which_it_fails_or_nearly_does():
     """With the boundary 1, 2, 2, μ rises from 0 and passes this bound inside the band."""
     m = Fraction(1, 30)
-    found = suspects(MuBound(Region(SQUARE, (0, 1), ((0, 0),)), 6, m), Fraction(0), Fraction(1, 4))
+    found = suspects(MuBound(WINDOWS["one cell"], 6, m), Fraction(0), Fraction(1, 4))
     assert any(λ > 0 for _, λ in found)
     assert all(mu_1(c, λ) > m - Fraction(1, 10**5) for c, λ in found)
 

@@ -18,9 +18,11 @@ TASKS, RESULTS = [(n,) for n in range(5)], [0, -1, -2, -3, -4]
 @pytest.fixture
 def pools(monkeypatch):
     """Stands in for joblib's processes, and lists each pool: its size, its tasks, and whether it hears Ctrl-C."""
-    made = []
+    made, Parallel = [], joblib.Parallel
 
     def pool(count, **options):
+        Parallel(count, **options)  # checks the options, and starts nothing
+
         def start(calls):
             calls = list(calls)
             made.append((count, len(calls), signal.getsignal(signal.SIGINT) != signal.SIG_IGN))
