@@ -4,7 +4,7 @@ import pytest
 from ferro_edits import derived
 from flint import fmpq
 
-from verifier.checker.ferro import phases, reductions, thresholds
+from verifier.checker.ferro import identities, phases, reductions, thresholds
 from verifier.model.errors import Rejected
 
 
@@ -31,3 +31,10 @@ def test_the_tie_at_B_o_must_be_with_the_larger_root(monkeypatch):
     roots = [[["1.58740105196", "1.58740105197"], ["2.51984209978", "2.51984209979"]]]
     with pytest.raises(Rejected, match="not with the larger root"):
         derived("phases-q5-degree3-31over6", {"B": "B_o", "digits": 3}, roots=roots, last={"minimum": ["1", "1.1"]})
+
+
+def test_every_part_of_an_identity_must_hold(monkeypatch):
+    channel = identities.channel
+    monkeypatch.setattr(identities, "channel", lambda *point: channel(*point) | {"T_1j": 0})
+    with pytest.raises(Rejected, match="the identity channel fails"):
+        derived("identities")

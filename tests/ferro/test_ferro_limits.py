@@ -2,13 +2,14 @@
 
 import math
 
+import networkx as nx
 import pytest
 from ferro_edits import derived, saved
 from gmpy2 import mpq
 
 from verifier import ferromagnet as ferro
 from verifier.checker.document import Node
-from verifier.checker.ferro import graphs, reductions
+from verifier.checker.ferro import fixpoints, graphs, inputs, moments, reals, reductions
 from verifier.checker.ferro.matrix import read_matrix
 from verifier.checker.ferro.phases import limit_work
 from verifier.checker.ferro.swendsen_wang import read_chain
@@ -21,7 +22,33 @@ def matrix(rows):
     return read_matrix(Node([[str(entry) for entry in row] for row in rows], "matrix"))
 
 
+@pytest.mark.parametrize(
+    ("module", "name", "limit", "certificate", "field"),
+    [
+        (inputs, "MAX_Q", 10**9, "thresholds-q5-degree3", "q"),
+        (inputs, "MAX_DEGREE", 10**5, "thresholds-q5-degree3", "degree"),
+        (reals, "MAX_DIGITS", 100_000, "thresholds-q5-degree3", "digits"),
+        (inputs, "MAX_Q_AT_B", 10**4, "hardness", "q"),
+        (inputs, "MAX_DEGREE_AT_B", 1000, "hardness", "degree"),
+        (fixpoints, "MAX_DIGITS", 1000, "exponent", "digits"),
+    ],
+)
+def test_the_largest_value_of_an_input(module, name, limit, certificate, field):
+    assert getattr(module, name) == limit
+    with pytest.raises(Malformed, match=f"{field}: expected an integer from . to {limit}$"):
+        derived(certificate, {field: limit + 1})
+
+
+@pytest.mark.parametrize("certificate", ["exponent", "fixpoints-two-spins"])
+def test_12_spins(certificate):
+    with pytest.raises(Malformed, match="from 2 to 12 rows"):
+        derived(certificate, {"matrix": [["1"] * 13] * 13})
+
+
 def test_64_spins():
+    assert len(ferro.potts_matrix(64, 2)) == 64
+    with pytest.raises(Malformed, match="from 2 to 64$"):
+        ferro.potts_matrix(65, 2)
     assert len(matrix([[1] * 64] * 64)) == 64
     with pytest.raises(Malformed, match="from 2 to 64 rows"):
         matrix([[1] * 65] * 65)
@@ -78,6 +105,19 @@ def test_the_advice_on_a_long_sum_fits_the_order(monkeypatch, order, advice):
     with pytest.raises(Malformed) as caught:
         ferro.moments([[6, 2], [2, 5]], 3, (2, 2), order)
     assert str(caught.value).endswith(f"steps: {advice}")
+
+
+def test_the_states_of_a_sum_count_as_steps(monkeypatch):
+    monkeypatch.setattr(graphs, "MAX_STEPS", 1000)
+    with pytest.raises(Malformed, match="more than 1000 steps"):
+        ferro.subdivision(6, nx.complete_graph(6))
+    with pytest.raises(Malformed, match="more than 1000 steps"):
+        list(moments.overlaps((6, 6, 6), graphs.Budget(HERE, "advice")))
+
+
+def test_too_many_points():
+    with pytest.raises(Malformed, match="from 2 to 10000$"):
+        derived("moments", {"sizes": [3334, 0, 0]})
 
 
 def test_10000_points():

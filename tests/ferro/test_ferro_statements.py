@@ -86,6 +86,7 @@ def test_the_constants_of_conditioning():
     """At q = Δ = 3 and B = 2, C = 64/49."""
     finding = said("conditioning-uniform")
     assert float(finding.figures["phases"]["uniform"]["approximate"]["C"]) == pytest.approx(64 / 49, abs=1e-9)
+    assert "the uniform phase is dominant and attractive" in finding.checked
     assert any(line.endswith("C² = 4096/2401") for line in finding.checked)
 
 

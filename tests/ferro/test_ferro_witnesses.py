@@ -87,6 +87,16 @@ def test_a_cell_of_one_point_is_settled_unless_it_is_a_fixpoint(scale):
         assert face.is_unbalanced((point, point)) == face.is_missed((point, point)) == (r != 0.5)
 
 
+def test_a_rounded_end_of_a_cell_counts_for_all_its_points():
+    """The upper end may lie beyond the fixpoint at 1/2."""
+    assert not Face(TWO_SPINS, 2, 0, []).is_missed(([arb(1), arb(0.47)], [arb(1), arb(0.49, 0.015)]))
+
+
+def test_a_cell_is_missed_if_one_coordinate_is():
+    low, high = ([arb(1), arb(0.5 + end), arb(0.501 + end)] for end in (-0.0001, 0.0001))
+    assert Face(rationals(POTTS), 2, 0, []).is_missed((low, high))
+
+
 @pytest.mark.parametrize("k", range(3))
 def test_a_cell_is_known_when_all_its_corners_are(k):
     source, seen = random.Random(k), set()
