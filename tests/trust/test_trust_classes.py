@@ -14,7 +14,7 @@ from verifier.checker.one_step import MuBound, pair_classes
 from verifier.checker.two_step import tree_classes
 from verifier.formats.boundary import from_groups
 from verifier.model import classes as module
-from verifier.model import contraction
+from verifier.model import contraction, kernels
 from verifier.model.errors import Malformed
 from verifier.model.lattice_file import standard
 from verifier.model.region import Region
@@ -96,3 +96,10 @@ def test_a_circuit_may_have_as_many_products_as_the_limit(monkeypatch):
     monkeypatch.setattr(contraction, "MAX_TERMS", products - 1)
     with pytest.raises(Malformed, match="products a boundary"):
         build(*arguments)
+
+
+def test_a_walk_reads_nothing_out_of_bounds(monkeypatch):
+    """Compiled code does not check its indices, but the interpreter does."""
+    monkeypatch.setattr(kernels, "extend", getattr(kernels.extend, "py_func", kernels.extend))
+    classes = pair_classes(CELL, 6)
+    assert sum(map(len, classes.walk(classes.group_slots))) == 14

@@ -31,3 +31,8 @@ def test_each_weight_is_raised_by_a_margin_on_the_sizes_of_its_parts(factor, pie
 
 def test_a_piece_is_halved_only_while_it_is_wider_than_2_to_the_minus_20():
     assert [len(Piece(0.0, 2**-20 + more).halves()) for more in (0, 2**-30)] == [0, 2]
+
+
+def test_a_band_is_widened_to_the_nearest_multiples_of_2_to_the_minus_30():
+    third = Fraction(1, 3)
+    assert [x * 2**30 for x in Piece.around(third, third)] == [2**30 // 3, 2**30 // 3 + 1]

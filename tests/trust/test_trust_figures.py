@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from tests.trust.trust_corpus import BAND, SEEDS, bad, by_potts, edited
+from tests.trust.trust_sizes import LEAF, STATE
 from verifier.checker.closed_form import one_cell_bound
 from verifier.checker.replay import check_bytes
 from verifier.checker.workers import Workers
@@ -37,6 +38,12 @@ def test_a_refusal_gives_the_right_figure(data, words):
 def test_one_cell_is_checked_at_the_left_end_and_has_the_constant_1_over_the_rate():
     assert "at q = 5 and λ = 0.3" in finding(SEEDS["any-graph"]).checked[0]
     assert [argument.C for argument in finding(SEEDS["square-one-cell"]).proof.arguments] == [Fraction(4, 3), 4]
+
+
+def test_the_constant_counts_the_largest_root_when_the_roots_differ():
+    changes = {f"{BAND}/states/high": STATE | {"value": "2", "proof": LEAF}, f"{BAND}/roots/0": ["high", 0]}
+    η = Fraction(finding(edited("square-one-step", changes)).figures["eta"])
+    assert η == 6 * 2 / Fraction("0.737") / Fraction("0.789") ** 2
 
 
 def test_lemma_7_on_the_square_lattice_with_five_spins():

@@ -6,8 +6,10 @@ from random import Random
 
 import numpy as np
 import pytest
+from llvmlite import binding, ir
 
 from tests import oracle
+from tests.trust.test_trust_edges import DENSE
 from verifier.checker import two_step
 from verifier.checker.one_step import MuBound
 from verifier.formats.boundary import from_groups
@@ -33,6 +35,19 @@ def test_the_weights_in_doubles_are_the_oracles(hard, count):
     for (node, λ), (n, row) in product(enumerate(nodes), enumerate(rows)):
         boundary = from_groups(classes.groups, classes.spins(row))
         assert values[node, :, n].tolist() == oracle.weights(*where, q, boundary, Fraction(λ), hard=edges)
+
+
+def test_twelve_edges_of_one_spin_are_not_taken_for_a_hard_edge():
+    window, λ = Region(DENSE, (-1,), ((0,), (100,))), Fraction(1, 2)
+    bound = MuBound(window, 2, Fraction(1))
+    rows = np.array([[2 ** len(bound.classes.groups) - 1, 0]], np.uint64)
+    assert bound.classes.values(bound.circuit(2), rows, [0.5])[0, :, 0].tolist() == [λ**11 * (1 + λ**12), 1 + λ**12]
+
+
+def test_a_register_is_as_long_in_llvm_as_in_numpy():
+    """LLVM pads a vector to a power of two, and the compiled gate steps through the registers by that size."""
+    lanes = ir.VectorType(ir.DoubleType(), kernels.LANES)
+    assert lanes.get_abi_size(binding.create_target_data("")) == np.empty(kernels.LANES).nbytes
 
 
 def test_with_two_spins_a_child_has_no_weight_at_the_rest():
@@ -129,7 +144,7 @@ def test_the_two_step_excess_is_rounded_up_where_the_outer_square_cancels():
 
 
 @pytest.mark.parametrize("denominator", [2, 5, 7])
-@pytest.mark.parametrize("value", [-1.0, 0.0, 2.0**-201, np.nan])
+@pytest.mark.parametrize("value", [-1.0, 0.0, 0.999 * 2.0**-200, np.nan])
 def test_a_denominator_that_is_not_clearly_positive_never_holds(value, denominator):
     forms, constants = np.full((8, 1), -1.0), np.ones((1, 1, 2, 2))
     assert two_step._excess(forms, constants, 1.0, 1.0) <= 0

@@ -11,6 +11,10 @@ SQUARE = "name mine\nplanar yes\nperiod 1,0\nperiod 0,1\nsite 0,0: 0,1 1,0 0,-1 
 DETOURS = "name detours\nperiod 2,0 0,1\nsite 0,0: 0,1 1,0 2,0 0,-1 -2,0 -1,0\nsite 1,0: 1,0 -1,0\n"
 
 
+def test_the_degree_is_the_largest_at_any_site():
+    assert parse_lattice(DETOURS + "planar yes", "file").degree == 6
+
+
 def test_a_symmetry_of_a_planar_lattice_must_keep_or_reverse_every_order():
     """Turning the plane over maps the graph onto itself, but takes each detour below its edge."""
     parse_lattice(DETOURS + "planar yes\nsymmetry -1,0 0,1\nsymmetry 1,0 0,1", "file")
@@ -36,8 +40,10 @@ def test_a_symmetry_of_a_planar_lattice_must_keep_or_reverse_every_order():
             "0,1 1,1 1,0 1,-1 0,-1 -1,-1 -1,0 -1,1",
             "file, line 5: the order of the steps is wrong, at",
         ),
+        ("0,1 1,0 0,-1 -1,0", "0,1 1,1 -1,-1 -1,0 1,0 0,-1", "file, line 5: the order of the steps is wrong: a face"),
+        ("period 0,1", "period 1", "file, line 3: give d independent periods"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_fault_in_a_lattice_file_is_named_with_its_line(old, new, cause):
     with pytest.raises(Malformed) as caught:

@@ -9,10 +9,12 @@ from gmpy2 import mpq
 
 from tests.trust import trust_sizes as sizes
 from tests.trust.trust_corpus import BAND, SEEDS, by_potts, by_standalone, edited
-from verifier.checker import schema
+from verifier.checker import schema, sweeps
+from verifier.checker.document import Node
 from verifier.checker.mixing import outline
 from verifier.checker.replay import check, check_bytes, read_certificate
 from verifier.checker.workers import Workers
+from verifier.model.contraction import MAX_TERMS
 from verifier.model.errors import Malformed, Unfinished
 from verifier.model.text import MAX_BYTES
 
@@ -51,6 +53,17 @@ def test_cases_are_refused_as_they_are_read_if_they_are_nested_too_deep(depth, r
     reader = schema.Reader(schema.read_lattice(root["proof"]["lattice"], root["claim"]["lattice"]))
     with pytest.raises(Malformed, match="nested 200 deep") if refused else nullcontext():
         reader.band(root["proof"]["bands"].items()[0])
+
+
+def test_the_limits_too_costly_to_reach_are_those_of_the_format():
+    """Other tests lower each of these, and try both sides of it."""
+    assert (schema.MAX_STATES, schema.MAX_HELD, MAX_TERMS) == (100_000, 5 * 10**7, 4 * 10**6)
+    assert (sweeps.MAX_CORE, sweeps.MAX_CLASSES, sweeps.MAX_EVALUATIONS) == (10**10, 10**20, 10**10)
+
+
+def test_a_missing_field_is_malformed_whether_or_not_it_is_read():
+    with pytest.raises(Malformed, match="with the field 'q'"):
+        Node({"kind": "mixing"}, "claim").fields("kind", "q")
 
 
 def test_the_size_of_a_file(tmp_path):

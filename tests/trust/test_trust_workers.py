@@ -79,3 +79,8 @@ def test_progress_is_shown_for_labelled_work_alone():
     workers = Workers(1, progress=lambda results, *words: shown.append(words) or results)
     assert list(workers.map(neg, TASKS)) == list(workers.map(neg, TASKS, "checking")) == RESULTS
     assert shown == [(5, "checking")]
+
+
+def test_no_result_is_handed_on_after_the_deadline():
+    with pytest.raises(Unfinished, match="time limit"):
+        next(Workers(1, deadline=0).map(neg, TASKS))
