@@ -14,7 +14,7 @@ from verifier.checker.document import Node
 from verifier.checker.mixing import outline
 from verifier.checker.replay import check, check_bytes, read_certificate
 from verifier.checker.workers import Workers
-from verifier.model.contraction import MAX_TERMS
+from verifier.model import contraction
 from verifier.model.errors import Malformed, Unfinished
 from verifier.model.text import MAX_BYTES
 
@@ -57,7 +57,7 @@ def test_cases_are_refused_as_they_are_read_if_they_are_nested_too_deep(depth, r
 
 def test_the_limits_too_costly_to_reach_are_those_of_the_format():
     """Other tests lower each of these, and try both sides of it."""
-    assert (schema.MAX_STATES, schema.MAX_HELD, MAX_TERMS) == (100_000, 5 * 10**7, 4 * 10**6)
+    assert (schema.MAX_STATES, schema.MAX_HELD, contraction.MAX_TERMS) == (100_000, 5 * 10**7, 4 * 10**6)
     assert (sweeps.MAX_CORE, sweeps.MAX_CLASSES, sweeps.MAX_EVALUATIONS) == (10**10, 10**20, 10**10)
 
 
