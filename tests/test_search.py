@@ -160,7 +160,7 @@ def test_a_plan_is_skipped_only_as_the_exact_mirror_image_of_the_other():
         root = read_certificate(json.dumps(certificate).encode(), "c")
         return outline(root["claim"], root["proof"]).arguments[0].obligations
 
-    certificate = json.loads((ROOT / "certificates" / "square-q5.json").read_text("utf-8"))
+    certificate = json.loads((ROOT / "certificates" / "triangular-q9.json").read_text("utf-8"))
     swept = {task.place.split(".states.")[1]: task for task in obligations(certificate)}
     states = certificate["proof"]["bands"][0]["states"]
     name = next(
