@@ -7,18 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from verifier.checker.document import Node
-from verifier.checker.schema import (
-    MAX_DEPTH,
-    Band,
-    Case,
-    OneStep,
-    Pattern,
-    Reference,
-    See,
-    Split,
-    Trivial,
-    TwoStep,
-)
+from verifier.checker.schema import MAX_DEPTH, Band, Case, OneStep, Pattern, Reference, See, Split, Trivial, TwoStep
 from verifier.checker.sweeps import Obligation
 from verifier.model.lattice import Edge, Lattice
 from verifier.model.numbers import decimal
@@ -202,10 +191,7 @@ class Induction:
             child.s[1]: sum(self.child_values(child, references, node), Fraction(0))
             for child, references in zip(below, case.grandchildren, strict=True)
         }
-        K, window = (
-            self.band.rate**2 * self.band.states[leaf.state].value,
-            Region(self.lattice, w, case.window),
-        )
+        K, window = self.band.rate**2 * self.band.states[leaf.state].value, Region(self.lattice, w, case.window)
         for plan in case.plans:
             allowed = plan.order in (cells, cells[::-1]) if self.lattice.planar else set(plan.order) == set(cells)
             node.require(allowed, "a plan must take all the children, and on a planar lattice in rotational order")

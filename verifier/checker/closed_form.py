@@ -62,11 +62,7 @@ def graphs(claim: Node) -> tuple[int, int, str]:
 
 def replay_interval(claim: Node, proof: Node) -> Finding:
     claim.fields("kind", "degree", "q_min", "lambda")
-    (Δ, q, subject), interval, ρ = (
-        graphs(claim),
-        claim["lambda"].interval(),
-        proof.fields("rate")["rate"].rational(),
-    )
+    (Δ, q, subject), interval, ρ = graphs(claim), claim["lambda"].interval(), proof.fields("rate")["rate"].rational()
     proof.require(0 < ρ < 1, "the rate must lie strictly between 0 and 1")
     require_one_cell(proof, q, Δ, interval[0], ρ)
     η = decay_constant(Δ, 1 / ρ, ρ)

@@ -186,10 +186,7 @@ class Reader:
     def state(self, node: Node) -> State:
         node.fields("edge", "present", "absent", "value", "proof")
         w, f = self.edge(node["edge"])
-        present, absent = (
-            frozenset({f, *self.cells(node["present"])}),
-            frozenset({w, *self.cells(node["absent"])}),
-        )
+        present, absent = frozenset({f, *self.cells(node["present"])}), frozenset({w, *self.cells(node["absent"])})
         node.require(present.isdisjoint(absent), "nothing fits this state: a cell is both present and absent")
         value = self.number(node["value"], Fraction(1, RANGE))
         proof = self.case(node["proof"], 1, len(present) + len(absent))

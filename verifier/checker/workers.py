@@ -23,10 +23,7 @@ class Workers:
     count: int | None = None
     deadline: float = inf
     progress: Callable[[Iterable[Any], int, str], Iterable[Any]] | None = None
-    part: tuple[int, int] = (
-        0,
-        1,
-    )  # (i, n): a replay runs every n-th unit from the i-th
+    part: tuple[int, int] = (0, 1)  # (i, n): a replay runs every n-th unit from the i-th
     spent: float = 0.0
     started: bool = False
 

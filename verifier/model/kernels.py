@@ -13,7 +13,7 @@ from numba.extending import intrinsic, overload
 
 from verifier.model.contraction import FIELDS, LAMBDA, ONE, ZERO
 
-LANES = 32  # boundaries contracted side by side
+LANES = 32  # boundaries contracted side by side; a power of 2, or LLVM pads the vector
 MARGIN = 2.0**-30  # exceeds every relative rounding error
 TINY = 2.0**-400  # exceeds every error from underflow
 HARD = 13  # stands for the exponent of a weight that is 0; no cell has this many edges

@@ -90,7 +90,7 @@ class Maximum:
 def pair(region: Region, q: int, boundary: str | Sequence[int]) -> Pair:
     if len(region.cells) > MAX_CELLS:
         raise Malformed(f"region: {len(region.cells):,} cells, and one pair may have at most {MAX_CELLS:,}")
-    spins, number = (parse_pair(boundary, region, q), {cell: n for n, cell in enumerate(region.cells)})
+    spins, number = parse_pair(boundary, region, q), {cell: n for n, cell in enumerate(region.cells)}
     fields = np.empty((len(number), q, 1), object)
     fields.fill(λ**0)
     for (_, cell), spin in spins.items():
@@ -154,7 +154,7 @@ def counterexample(
     region: Region, q: int, bound: Number, interval: Number | tuple[Number, Number], workers: Workers | None = None
 ) -> tuple[Pair, Fraction] | None:
     """A pair and a λ at which μ exceeds the bound. None means that it holds, as the checker would find."""
-    m, span, classes = (numbers.rational(bound, "bound"), numbers.interval(interval, "λ"), _affordable(region, q))
+    m, span, classes = numbers.rational(bound, "bound"), numbers.interval(interval, "λ"), _affordable(region, q)
     witness, at = _guess(classes, span)
     if witness.mu(at) > m:
         return witness, at

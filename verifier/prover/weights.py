@@ -45,7 +45,7 @@ def solve(trees: Trees, bounds: Mapping[str, Fraction]) -> tuple[Weights, Fracti
         for rule in rules:
             image[rule.set] = max(image[rule.set], demand(rule, bounds, v))
         top = max(closed(image).values()) or 1
-        v, old = ({name: round_up(max((v[name] + 3 * image[name] / top) / 4, FLOOR), PLACES) for name in order}, v)
+        v, old = {name: round_up(max((v[name] + 3 * image[name] / top) / 4, FLOOR), PLACES) for name in order}, v
         if v == old:
             break
     v = closed({name: Fraction(round(x * 10**7), 10**7) for name, x in v.items()})

@@ -45,11 +45,7 @@ RULES: dict[str, tuple[Callable[[Node, Node], Outcome], tuple[str, ...], tuple[s
     "ferro-torpid": (swendsen_wang.torpid_rule, ("q", "degree", "digits"), ("bits", "least_q")),
     "ferro-chain": (swendsen_wang.chain_rule, ("q", "B", "graph"), ("transitions",)),
     "ferro-matrix": (matrix.rule, ("matrix",), ("witness",)),
-    "ferro-fixpoints": (
-        fixpoints.rule,
-        ("matrix", "degree", "digits"),
-        ("bits", "witness", "fixpoints", "maximum"),
-    ),
+    "ferro-fixpoints": (fixpoints.rule, ("matrix", "degree", "digits"), ("bits", "witness", "fixpoints", "maximum")),
     "ferro-exponent": (exponent.rule, ("matrix", "degree", "alpha", "digits"), ("bits", "X", "R")),
     "ferro-identities": (identities.rule, (), ()),
 }

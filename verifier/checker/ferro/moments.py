@@ -127,11 +127,7 @@ def constants(d: int, alpha: Counted, spectrum: Counted, show: Digits) -> dict[s
         "exact": exact_only(C_squared=1 / C, K_squared=1 / K),
         "approximate": {name: arb(value).rsqrt().str(12, radius=False) for name, value in (("C", C), ("K", K))},
         "cycles": [
-            {
-                "length": k,
-                "mean": str(fmpq(d**k, 2 * k)),
-                "delta": show(sum(n * prod([mu] * k) for mu, n in spectrum)),
-            }
+            {"length": k, "mean": str(fmpq(d**k, 2 * k)), "delta": show(sum(n * prod([mu] * k) for mu, n in spectrum))}
             for k in range(1, CYCLES + 1)
         ],
     }

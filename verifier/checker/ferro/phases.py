@@ -17,17 +17,7 @@ from flint import arb, fmpq, fmpq_poly, fmpz
 from verifier.checker.document import Node
 from verifier.checker.ferro import inputs
 from verifier.checker.ferro.outcome import Outcome
-from verifier.checker.ferro.reals import (
-    Digits,
-    Real,
-    bracket,
-    exact_only,
-    greatest,
-    is_exact,
-    ln,
-    power,
-    sign,
-)
+from verifier.checker.ferro.reals import Digits, Real, bracket, exact_only, greatest, is_exact, ln, power, sign
 from verifier.checker.ferro.thresholds import NAMES, UNIQUENESS, S, formulas, isolate, ordered_y, thresholds
 
 MAX_WORK = 10**7  # q × bits

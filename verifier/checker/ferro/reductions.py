@@ -114,10 +114,7 @@ def gadget_sums(claim: Node, found: Diagram, H: Graph, gadget: Gadget) -> dict[s
     joined = Graph(H.size * width, [(u * width + a, v * width + b) for (u, v), (a, b) in pairs])
     copies: list[Factor] = [(range(v * width, (v + 1) * width), table) for v in range(H.size)]
     values = simulated(found, claim)
-    sums = {
-        "Z_G": sum(totals.values()),
-        "Z_HG": sweep(q, joined.size, copies + joined.factors(B), budget)[()],
-    }
+    sums = {"Z_G": sum(totals.values()), "Z_HG": sweep(q, joined.size, copies + joined.factors(B), budget)[()]}
     sums["Z_H"] = partition(q, H, values["B_star"], budget)
     sums["ideal"] = sweep(q, H.size, H.factors(values["A"], values["D"]), budget)[()]
     sums["estimate"] = q**H.size * sums["Z_HG"] / (values["D"] ** len(H.edges) * sums["Z_G"] ** H.size)
@@ -201,8 +198,5 @@ def subdivision_rule(claim: Node, proof: Node) -> Outcome:
     return Outcome(
         f"the subdivision of the claim's graph, of {graph}, has {count} proper {k}-colourings",
         {"colourings": str(count), "Z": str(Z)},
-        [
-            f"Z_G({B}) = {Z}",
-            f"the colourings, counted by themselves, number {k - 2}^{len(graph.edges)}·Z_G({B})",
-        ],
+        [f"Z_G({B}) = {Z}", f"the colourings, counted by themselves, number {k - 2}^{len(graph.edges)}·Z_G({B})"],
     )

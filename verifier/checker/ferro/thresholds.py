@@ -104,9 +104,6 @@ def rule(claim: Node, proof: Node) -> Outcome:
         f"for q = {q} and Δ = {degree}, " + ", ".join(results[name].of(name) for name in NAMES),
         results,
         [*(f"{name} = {exact[name]}" for name in NAMES), "B_u < B_o < B_rc"],
-        [
-            UNIQUENESS,
-            "at B_o the dominant phase changes, and at B_rc the uniform one turns unstable (Theorem 4)",
-        ],
+        [UNIQUENESS, "at B_o the dominant phase changes, and at B_rc the uniform one turns unstable (Theorem 4)"],
         details={"exact": exact},
     )
