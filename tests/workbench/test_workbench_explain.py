@@ -4,11 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from workbench_support import FERRO, Q5, Q6, TWO_STEP, false_lemma, potts, potts_json, theorem
+from workbench_support import FERRO, Q5, Q6, ROOT, TWO_STEP, false_lemma, potts, potts_json, theorem
 
 import verifier
 from verifier.checker.sweeps import discharge
-from verifier.report import worst
+from verifier.report import recurrence, worst
+from verifier.report.reading import read
 
 LEMMA_9 = ["41/118", "179/501", "79/216", "75/202", "49/129", "27/71", "3/7"]
 
@@ -70,6 +71,18 @@ def test_a_two_step_state():
         pair = verifier.pair(verifier.parse_region(case["window"]), 5, plan["worst"]["boundary"])
         assert pair.mu(plan["worst"]["lambda"]) == Fraction(plan["worst"]["mu"])
     assert "found by local search, not proved worst" in found.text
+
+
+def test_each_case_shows_its_own_plans_where_mirror_images_are_skipped(tmp_path):
+    path = ROOT / "certificates/triangular-q9.json"
+    argument = read(path, unchecked=True).outline.arguments[0]
+    rows = [row for row in recurrence.rows(argument) if hasattr(row.leaf.case, "plans")]
+    assert [o for row in rows for o in row.obligations] == list(argument.obligations)
+    assert all(f".states.{row.leaf.state}.proof." in o.place for row in rows for o in row.obligations)
+    state = next(row.leaf.state for row in rows if len(row.obligations) < len(row.leaf.case.plans))
+    assert "mirror image" in verifier.explain(path, band=1, state=state, unchecked=True).text
+    assert potts("report", path, "--unchecked", "--no-experiments", "-o", tmp_path)[0] == 3
+    assert "two-step rule" in (tmp_path / "index.html").read_text("utf-8")
 
 
 def test_the_outline_and_its_bands():

@@ -1,6 +1,6 @@
 """A band's cases, each with the numbers that the checker compared."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -28,7 +28,7 @@ def in_full(x: Fraction) -> str:
 
 @dataclass(frozen=True)
 class Row:
-    """The n-th case of a state. `obligations` are its lemma's, or one for each of its plans."""
+    """The n-th case of a state. `obligations` are its lemma's, or one for each plan that is not a mirror image."""
 
     induction: Induction
     leaf: Leaf
@@ -71,12 +71,14 @@ def rows(argument: Argument) -> list[Row]:
     if argument.induction is None:
         return []
     named, found = lemmas(argument), []
-    plans, numbers = iter(argument.obligations[len(named) :]), Counter[str]()
+    plans, numbers = deque(argument.obligations[len(named) :]), Counter[str]()
     for leaf in argument.induction.leaves:
         case = leaf.case
         numbers[leaf.state] += 1
-        own = [next(plans) for _ in case.plans] if isinstance(case, TwoStep) else []
-        own += [named[case.lemma.name]] if isinstance(case, OneStep) else []
+        own = [named[case.lemma.name]] if isinstance(case, OneStep) else []
+        for plan in case.plans if isinstance(case, TwoStep) else ():
+            if plans and plans[0].plan is plan:
+                own.append(plans.popleft())
         found.append(Row(argument.induction, leaf, numbers[leaf.state], own))
     return found
 
