@@ -41,7 +41,7 @@ def speed_up(sizes: list[float], cores: int) -> float:
 
 
 def main() -> None:
-    long = sys.argv[1] if sys.argv[1:] else ROOT / "certificates" / "square-q4.json"
+    long = sys.argv[1] if sys.argv[1:] else ROOT / "certificates" / "cubic-q8.json"
     verifier.check(Q5, verifier.Workers(1))
     one, two = (potts("check", Q5, "--workers", n).seconds for n in (1, 2))
     print(f"q = 5: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}×", flush=True)

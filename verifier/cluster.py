@@ -1,12 +1,14 @@
 """The same work units on a Dask cluster. Its workers are trusted, as local ones are."""
 
+import ctypes
 import logging
+import platform
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from operator import call
 from typing import Any
 
@@ -15,11 +17,21 @@ from verifier.model.errors import Malformed, Unfinished
 from verifier.prover.checkpoint import fingerprint
 
 CONNECT = 5.0  # seconds to wait for the scheduler
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+@cache
+def _keep_memory() -> None:
+    """Dask has glibc return each freed array to the system, which a sweep pays for in page faults."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 32 << 20)
 
 
 def _on_worker(task: tuple[Any, ...], function: Callable[..., Any], code: bytes) -> Any:
     if fingerprint() != code:
         raise Unfinished("a worker runs another version of potts-verifier, NumPy, Numba or SciPy")
+    _keep_memory()
     return function(*task)
 
 

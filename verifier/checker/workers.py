@@ -13,7 +13,7 @@ from typing import Any
 
 from verifier.model.errors import Unfinished
 
-WARM_UP = 0.4  # seconds of work that are not worth starting a process for
+WARM_UP = 3.0  # seconds of work that are not worth starting a process for
 
 
 @dataclass
@@ -51,6 +51,7 @@ class Workers:
         from joblib import Parallel, delayed
 
         warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")  # a failure drops the rest
+        warnings.filterwarnings("ignore", "A worker stopped while", UserWarning, "joblib")  # to free its memory
         options = {"return_as": "generator", "batch_size": 1, "pre_dispatch": "8*n_jobs", "max_nbytes": None}
         try:
             with _deaf_to_interrupts() if not self.started else nullcontext():
