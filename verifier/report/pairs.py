@@ -24,13 +24,17 @@ def class_list(region: Region, q: int, free: bool, interval: Interval, workers: 
     """Each class's boundary and μ_X(λ) and, at a single λ, its value."""
     classes = listed_classes(region, q, free)
     parts = classes.estimate(classes.group_slots) // LINES + 1
-    for lines in workers.map(_part_of_list, [(region, q, free, interval, part, parts) for part in range(parts)]):
+    tasks = [(region, q, free, interval, part, parts, workers.deadline) for part in range(parts)]
+    for lines in workers.map(_part_of_list, tasks):
         yield from lines
 
 
-def _part_of_list(region: Region, q: int, free: bool, interval: Interval, *part: int) -> list[dict[str, str]]:
-    lines, (a, b) = [], interval
-    for found in pairs(region, q, free, *part):
+def _part_of_list(
+    region: Region, q: int, free: bool, interval: Interval, part: int, parts: int, deadline: float
+) -> list[dict[str, str]]:
+    lines, (a, b), clock = [], interval, Workers(deadline=deadline)
+    for found in pairs(region, q, free, part, parts):
+        clock.keep_time()
         lines.append({"boundary": found.boundary, "function": function_text(found, interval)})
         if a == b:
             lines[-1]["mu"] = exact(found.mu(a)) if any(found.weights(a)) else "undefined"

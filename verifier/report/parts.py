@@ -178,9 +178,8 @@ class Explainer:
             window = draw(row.obligations[0].window.s, case.window)
             self.lines += [*beside(picture(pattern), words), "  Window:", indent(window, "  ")]
             plans = [self.plan(k, o, search) for k, o in enumerate(row.obligations, 1)]
-            self.lines += ["  Plan 2 is the mirror image of plan 1, and holds with it."] * (
-                len(case.plans) > len(plans)
-            )
+            if len(case.plans) > len(plans):
+                self.lines.append("  Plan 2 is the mirror image of plan 1, and holds with it.")
             return data | {"rule": "two-step", "window": window, "bound": exact(K), "plans": plans}
         else:
             words, data = ["f has no child, or w has no absent neighbour."], data | {"rule": "trivial"}
